@@ -30,6 +30,9 @@ struct KernelVariant {
 const JitKernel *variant_form(KernelVariant *variant, JitForm form);
 const IrModule *variant_module(const KernelVariant *variant);
 
+/* Does nothing unless DRYWARP_PERF is set. */
+void perf_map_add(const JitKernel *kernel, const char *name, JitOptions options);
+
 typedef enum { PART_READY, PART_STUCK, PART_AT_BARRIER, PART_AT_WARP_OPERATION } PartState;
 
 /* Some lanes of a warp that run together. A warp is one part until its lanes have to wait for each other. */

@@ -44,6 +44,13 @@ static void *resolve_service(const char *name) {
     return strcmp(name, JIT_ACCESSOR_NAME) ? (void *)service_find(name) : (void *)block_access;
 }
 
+static const JitKernel *compile(const KernelCode *code, JitOptions options, Error *error) {
+    const JitKernel *kernel = jit_compile(code->module, options, resolve_service, error);
+    if (kernel)
+        perf_map_add(kernel, code->module->functions.items[0]->name, options);
+    return kernel;
+}
+
 static KernelVariant *find_variant(KernelCode *code, const JitOptions *options) {
     KernelVariant *variant = code->variants;
     while (variant && memcmp(&variant->options, options, sizeof *options))
@@ -54,7 +61,7 @@ static KernelVariant *find_variant(KernelCode *code, const JitOptions *options) 
 static KernelVariant *add_variant(KernelCode *code, const JitOptions *options, Error *error) {
     pthread_mutex_lock(&code->lock);
     KernelVariant *variant = find_variant(code, options);
-    const JitKernel *kernel = variant ? NULL : jit_compile(code->module, *options, resolve_service, error);
+    const JitKernel *kernel = variant ? NULL : compile(code, *options, error);
     if (kernel) {
         variant = heap_allocate(sizeof *variant);
         *variant = (KernelVariant){code, *options, kernel, .next = code->variants};
@@ -92,7 +99,7 @@ const JitKernel *variant_form(KernelVariant *variant, JitForm form) {
     Error error = {0};
     pthread_mutex_lock(&variant->code->lock);
     if (!variant->forms[form])
-        variant->forms[form] = jit_compile(variant->code->module, options, resolve_service, &error);
+        variant->forms[form] = compile(variant->code, options, &error);
     pthread_mutex_unlock(&variant->code->lock);
     if (error.kind != ERROR_NONE)
         report("%s", error.message);

@@ -36,7 +36,12 @@ Description emit_kernel(Arena *arena, LLVMModuleRef output, const char *name, co
 LLVMMemoryBufferRef generate_object(LLVMModuleRef module, const Target *target, bool optimize,
                                     FILE *llvm_dump, FILE *assembly_dump, Error *error);
 
-/* Links an object file into the process and finds its function; NULL on an error. One thread at a time. */
-JitEntry *load_object(const void *object, size_t size, const char *name, JitResolver *resolver, Error *error);
+typedef struct {
+    JitEntry *entry; /* NULL on an error */
+    size_t size;
+} Function;
+
+/* Links an object file into the process and finds its function. One thread at a time. */
+Function load_object(const void *object, size_t size, const char *name, JitResolver *resolver, Error *error);
 
 #endif

@@ -52,14 +52,17 @@ FILE *jit_open_dump(const char *kernel, const char *suffix) {
     return stream;
 }
 
-static FILE *open_stage(Job *job, const char *stage) {
+const char *jit_describe(Arena *arena, JitOptions options) {
     static const char *const forms[] = {
         [JIT_FORM_FIRST] = "", [JIT_FORM_GENERAL] = ".general", [JIT_FORM_SCALAR] = ".scalar"};
-    const uint32_t *size = job->options.block_size;
+    const uint32_t *size = options.block_size;
+    return arena_format(arena, "%ux%ux%u%s%s", size[0], size[1], size[2], options.careful ? ".careful" : "",
+                        forms[options.form]);
+}
+
+static FILE *open_stage(Job *job, const char *stage) {
     return jit_open_dump(job->module->functions.items[0]->name,
-                         arena_format(&job->arena, "%ux%ux%u%s%s.%s", size[0], size[1], size[2],
-                                      job->options.careful ? ".careful" : "", forms[job->options.form],
-                                      stage));
+                         arena_format(&job->arena, "%s.%s", jit_describe(&job->arena, job->options), stage));
 }
 
 static void close_stage(FILE *stream) {
@@ -150,14 +153,15 @@ static const JitKernel *find_or_load(const Job *job, Image image, JitResolver *r
     pthread_mutex_lock(&lock);
     JitKernel *kernel = map_get(&loaded, job->key, sizeof job->key);
     size_t tables = !kernel && image.data ? tables_size(image.data) : 0;
-    JitEntry *entry = tables ? load_object((char *)image.data + tables, image.size - tables, job->symbol,
-                                           resolver, job->error)
-                             : NULL;
-    if (entry) {
+    Function function = tables ? load_object((char *)image.data + tables, image.size - tables, job->symbol,
+                                             resolver, job->error)
+                               : (Function){0};
+    if (function.entry) {
         const JitLayout *layout = arena_copy(&loaded_arena, image.data, tables);
         const JitWait *waits = (const void *)(layout + 1);
         kernel = ARENA_NEW(&loaded_arena, JitKernel, 1);
-        *kernel = (JitKernel){entry, *layout, waits, (const void *)(waits + layout->wait_count)};
+        *kernel = (JitKernel){function.entry, function.size, *layout, waits,
+                              (const void *)(waits + layout->wait_count)};
         map_put(&loaded_arena, &loaded, job->key, sizeof job->key, kernel);
     }
     pthread_mutex_unlock(&lock);

@@ -37,6 +37,7 @@ typedef struct {
 
 typedef struct {
     JitEntry *entry;
+    size_t code_size;
     JitLayout layout;
     const JitWait *waits;
     const JitSlot *slots;
@@ -60,6 +61,9 @@ void jit_set_flushing(bool flushes);
 
 /* NULL on an error. */
 const JitKernel *jit_compile(const IrModule *module, JitOptions options, JitResolver *resolver, Error *error);
+
+/* Such as "256x1x1.general". */
+const char *jit_describe(Arena *arena, JitOptions options);
 
 /* Opens the file in the folder DRYWARP_DUMP for one stage of a kernel; NULL if no dump was asked for. */
 FILE *jit_open_dump(const char *kernel, const char *suffix);

@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <llvm-c/LLJIT.h>
+#include <llvm-c/Object.h>
 #include <string.h>
 
 static const struct {
@@ -58,20 +59,38 @@ static LLVMErrorRef create_linker(void) {
     return failure;
 }
 
-JitEntry *load_object(const void *object, size_t size, const char *name, JitResolver *resolver,
-                      Error *error) {
+static size_t function_size(LLVMMemoryBufferRef object, const char *name) {
+    char *message = NULL;
+    LLVMBinaryRef file = LLVMCreateBinary(object, NULL, &message);
+    LLVMDisposeMessage(message);
+    if (!file)
+        return 0;
+    size_t size = 0;
+    LLVMSymbolIteratorRef symbol = LLVMObjectFileCopySymbolIterator(file);
+    for (; !LLVMObjectFileIsSymbolIteratorAtEnd(file, symbol); LLVMMoveToNextSymbol(symbol))
+        if (!strcmp(LLVMGetSymbolName(symbol), name))
+            size = LLVMGetSymbolSize(symbol);
+    LLVMDisposeSymbolIterator(symbol);
+    LLVMDisposeBinary(file);
+    return size;
+}
+
+Function load_object(const void *object, size_t size, const char *name, JitResolver *resolver, Error *error) {
     current_resolver = resolver;
+    size_t code_size = 0;
     LLVMErrorRef failure = linker ? NULL : create_linker();
-    if (!failure)
-        failure = LLVMOrcLLJITAddObjectFile(linker, LLVMOrcLLJITGetMainJITDylib(linker),
-                                            LLVMCreateMemoryBufferWithMemoryRangeCopy(object, size, name));
+    if (!failure) {
+        LLVMMemoryBufferRef copy = LLVMCreateMemoryBufferWithMemoryRangeCopy(object, size, name);
+        code_size = function_size(copy, name);
+        failure = LLVMOrcLLJITAddObjectFile(linker, LLVMOrcLLJITGetMainJITDylib(linker), copy);
+    }
     LLVMOrcExecutorAddress address = 0;
     if (!failure)
         failure = LLVMOrcLLJITLookup(linker, &address, name);
     if (!failure)
-        return (JitEntry *)address;
+        return (Function){(JitEntry *)address, code_size};
     char *message = LLVMGetErrorMessage(failure);
     error_set(error, ERROR_SYSTEM, "could not load compiled code: %s", message);
     LLVMDisposeErrorMessage(message);
-    return NULL;
+    return (Function){0};
 }
