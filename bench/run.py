@@ -21,7 +21,7 @@ TENSOR_CORES = "tensor_cores"
 RATIOS = ("vs peer", "vs C")
 # Heading and format. Times are in milliseconds, and a ratio above 1 means that drywarp is faster.
 COLUMNS = {
-    **dict.fromkeys(NAMES, ".2f"),
+    **dict.fromkeys(NAMES, ".3f"),
     **dict.fromkeys(RATIOS, ".2f"),
     **dict.fromkeys(("compile", "peak MB", "data MB"), ".0f"),
 }

@@ -6,7 +6,9 @@
 #include <string.h>
 
 #include "../kernels/gather.cu"
+#include "../kernels/half.cu"
 #include "../kernels/image.cu"
+#include "../kernels/integer.cu"
 #include "../kernels/matrix.cu"
 #include "../kernels/neural.cu"
 #include "../kernels/reduction.cu"
@@ -18,9 +20,9 @@ static const struct {
     const char *name;
     const void *function;
 } kernels[] = {
-#define KERNEL(name) {#name, (const void *)name},
+#define WORKLOAD(name, kernel) {#kernel, (const void *)kernel},
 #include "../kernels/list.def"
-#undef KERNEL
+#undef WORKLOAD
 };
 
 static const Workload *current;

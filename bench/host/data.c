@@ -20,7 +20,7 @@ int size_count(const Workload *workload) {
 }
 
 size_t buffer_size(const Buffer *buffer) {
-    static const size_t element_sizes[] = {[U8] = 1, [I32] = 4, [F32] = 4, [F64] = 8};
+    static const size_t element_sizes[] = {[U8] = 1, [I32] = 4, [F16] = 2, [F32] = 4, [F64] = 8};
     return buffer->count * element_sizes[buffer->type];
 }
 
@@ -32,6 +32,7 @@ static double get_element(ElementType type, const void *data, int i) {
     switch (type) {
     case U8: return ((const uint8_t *)data)[i];
     case I32: return ((const int32_t *)data)[i];
+    case F16: return (double)((const Half *)data)[i];
     case F32: return ((const float *)data)[i];
     default: return ((const double *)data)[i];
     }
@@ -41,6 +42,7 @@ static void set_element(ElementType type, void *data, int i, double value) {
     switch (type) {
     case U8: ((uint8_t *)data)[i] = (uint8_t)value; break;
     case I32: ((int32_t *)data)[i] = (int32_t)value; break;
+    case F16: ((Half *)data)[i] = (Half)value; break;
     case F32: ((float *)data)[i] = (float)value; break;
     case F64: ((double *)data)[i] = value; break;
     }

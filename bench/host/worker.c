@@ -20,13 +20,15 @@
 /* Every back end's buffers start on a cache line at least. */
 enum { ALIGNMENT = 256 };
 
-static const struct {
-    const char *name;
+typedef struct {
+    const char *name, *function;
     const Workload *workload;
-} kernels[] = {
-#define KERNEL(name) {#name, &workload_##name},
+} Kernel;
+
+static const Kernel kernels[] = {
+#define WORKLOAD(name, kernel) {#name, #kernel, &workload_##name},
 #include "../kernels/list.def"
-#undef KERNEL
+#undef WORKLOAD
 };
 enum { KERNEL_COUNT = sizeof kernels / sizeof *kernels };
 
@@ -67,10 +69,10 @@ static void report(const char *name, double value) {
     fflush(stdout);
 }
 
-static const Workload *find_workload(const char *name) {
+static const Kernel *find_kernel(const char *name) {
     for (int i = 0; i < KERNEL_COUNT; i++)
         if (!strcmp(kernels[i].name, name))
-            return kernels[i].workload;
+            return &kernels[i];
     fail("there is no kernel '%s'; without arguments, this program lists them", name);
 }
 
@@ -143,8 +145,9 @@ int run_worker(const Backend *backend, int argument_count, char **arguments) {
         return 0;
     }
 
-    Worker worker = {.backend = backend, .workload = find_workload(arguments[1])};
-    backend->open(arguments[1], worker.workload);
+    const Kernel *kernel = find_kernel(arguments[1]);
+    Worker worker = {.backend = backend, .workload = kernel->workload};
+    backend->open(kernel->function, worker.workload);
     prepare(&worker);
     double first = time_one_run(&worker);
     check(&worker);

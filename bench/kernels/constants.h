@@ -6,11 +6,25 @@
 #define TILE 16   /* side of a square block */
 
 #define SAXPY_FACTOR 2.5f
+#define TRIAD_FACTOR 0.4
+
+#define FRAME 0.01f /* seconds that the particles move */
+#define GRAVITY 9.81f
+#define DRAG 0.1f
+#define FLOOR 0.1f
+
+#define GELU_SCALE 0.7978846f
+#define GELU_CUBIC 0.044715f
 
 /* A block of the register-tiled SGEMM computes a square panel of the product, and a thread a patch of it. */
 #define PATCH 4
 #define PANEL (TILE * PATCH)
 #define PANEL_DEPTH 16
+#define WIDE_PATCH 8
+#define WIDE_PANEL (TILE * WIDE_PATCH)
+#define WIDE_DEPTH 8
+
+#define GEMV_ROWS 8 /* rows of one block, a warp for each */
 
 #define TRANSPOSE_TILE 32
 #define TRANSPOSE_ROWS 8
@@ -19,6 +33,7 @@
 #define FILTER_RADIUS 3
 #define FILTER_SIDE (2 * FILTER_RADIUS + 1)
 #define SORT_RUN (2 * BLOCK) /* keys that one block sorts */
+#define HASH_SEED 42u
 
 #define SOFTENING 0.01f
 #define INTEREST 0.02f
@@ -27,5 +42,9 @@
 
 #define NORM_ROWS 4 /* rows that one block normalises, a warp for each */
 #define NORM_EPSILON 1e-5f
+
+#define HEAD 64 /* elements of a query, key or value */
+#define HEAD_SCALE 0.125f
+#define KEY_TILE 32
 
 #endif

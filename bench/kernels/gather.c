@@ -2,6 +2,8 @@
 #include "workload.h"
 
 enum { TABLE = 1 << 20, LOOKUPS = 4000000, ROWS = 200000, MEAN_ROW = 16, ENTRIES = ROWS * MEAN_ROW };
+/* One vertex in LEVELS is on the frontier. */
+enum { VERTICES = 500000, EDGES = VERTICES * MEAN_ROW, LEVELS = 8, LEVEL = 3 };
 
 static void random_gather_loops(void *const buffers[], const int sizes[]) {
     const float *table = buffers[0];
@@ -56,6 +58,47 @@ const Workload workload_sparse_product = {
     .threads = {ROWS, 1},
     .block = {BLOCK, 1},
     .loops = sparse_product_loops,
+    .operations = 2.0 * ENTRIES,
     .prepare = spread_rows,
     .tolerance = 1e-5,
+};
+
+/* Makes the edges, and turns random levels into a search's middle: half the vertices are still unvisited. */
+static void start_search(void *const buffers[], const int sizes[]) {
+    int *levels = buffers[2];
+    spread_rows(buffers, sizes);
+    for (int vertex = 0; vertex < sizes[0]; vertex++)
+        levels[vertex] = levels[vertex] > LEVEL ? -1 : levels[vertex];
+}
+
+static void bfs_step_loops(void *const buffers[], const int sizes[]) {
+    const int *starts = buffers[0], *neighbours = buffers[1];
+    int *levels = buffers[2], *changed = buffers[3];
+    int vertices = sizes[0], level = sizes[1], found = 0;
+#pragma omp parallel for reduction(| : found)
+    for (int vertex = 0; vertex < vertices; vertex++) {
+        if (levels[vertex] != level)
+            continue;
+        for (int edge = starts[vertex]; edge < starts[vertex + 1]; edge++) {
+            if (levels[neighbours[edge]] < 0) {
+                levels[neighbours[edge]] = level + 1;
+                found = 1;
+            }
+        }
+    }
+    *changed |= found;
+}
+
+const Workload workload_bfs_step = {
+    .opencl_file = "gather.cl",
+    .buffers = {{INPUT, I32, VERTICES + 1, 0, MEAN_ROW},
+                {INPUT, I32, EDGES, 0, VERTICES},
+                {UPDATED, I32, VERTICES, 0, LEVELS},
+                {UPDATED, I32, 1}},
+    .sizes = {VERTICES, LEVEL},
+    .threads = {VERTICES, 1},
+    .block = {512, 1},
+    .loops = bfs_step_loops,
+    .prepare = start_search,
+    .bytes = 4.0 * (3 * VERTICES + EDGES / (double)LEVELS), /* only the frontier's edges are read */
 };

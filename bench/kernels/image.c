@@ -3,7 +3,14 @@
 
 #include <string.h>
 
-enum { PLATE = 2000, WIDTH = 1280, HEIGHT = 720 };
+enum {
+    PLATE = 2000,
+    SMALL_PLATE = 200,
+    WIDTH = 1280,
+    HEIGHT = 720,
+    CUBE = 160,
+    CUBE_CELLS = CUBE * CUBE * CUBE
+};
 
 static void stencil_loops(void *const buffers[], const int sizes[]) {
     const float *in = buffers[0];
@@ -23,15 +30,14 @@ static void stencil_loops(void *const buffers[], const int sizes[]) {
     }
 }
 
-const Workload workload_stencil = {
-    .opencl_file = "image.cl",
-    .buffers = {{INPUT, F32, PLATE *PLATE, 0, 1}, {OUTPUT, F32, PLATE *PLATE}},
-    .sizes = {PLATE, PLATE},
-    .threads = {PLATE, PLATE},
-    .block = {32, 8},
-    .loops = stencil_loops,
-    .tolerance = 1e-6,
-};
+#define STENCIL(side)                                                                                        \
+    .opencl_file = "image.cl",                                                                               \
+    .buffers = {{INPUT, F32, (side) * (side), 0, 1}, {OUTPUT, F32, (side) * (side)}}, .sizes = {side, side}, \
+    .threads = {side, side}, .block = {32, 8}, .loops = stencil_loops, .operations = 5.0 * (side) * (side),  \
+    .tolerance = 1e-6
+
+const Workload workload_stencil = {STENCIL(PLATE)};
+const Workload workload_stencil_small = {STENCIL(SMALL_PLATE)};
 
 static int clamp(int index, int count) {
     return index < 0 ? 0 : index < count ? index : count - 1;
@@ -77,5 +83,38 @@ const Workload workload_convolution = {
     .threads = {WIDTH, HEIGHT},
     .block = {TILE, TILE},
     .loops = convolution_loops,
+    .operations = 2.0 * FILTER_SIDE * FILTER_SIDE * WIDTH * HEIGHT,
     .tolerance = 1e-5,
+};
+
+static void stencil_3d_loops(void *const buffers[], const int sizes[]) {
+    const float *in = buffers[0];
+    float *out = buffers[1];
+    int side = sizes[0], plane = side * side;
+#pragma omp parallel for
+    for (int z = 0; z < side; z++) {
+        for (int y = 0; y < side; y++) {
+            int first = z * plane + y * side, last = first + side - 1;
+            if (z == 0 || z == side - 1 || y == 0 || y == side - 1) {
+                memcpy(&out[first], &in[first], side * sizeof *out);
+                continue;
+            }
+            out[first] = in[first];
+            for (int i = first + 1; i < last; i++)
+                out[i] = 0.4f * in[i] + 0.1f * (in[i - 1] + in[i + 1] + in[i - side] + in[i + side] +
+                                                in[i - plane] + in[i + plane]);
+            out[last] = in[last];
+        }
+    }
+}
+
+const Workload workload_stencil_3d = {
+    .opencl_file = "image.cl",
+    .buffers = {{INPUT, F32, CUBE_CELLS, 0, 1}, {OUTPUT, F32, CUBE_CELLS}},
+    .sizes = {CUBE},
+    .threads = {CUBE, CUBE},
+    .block = {32, 4},
+    .loops = stencil_3d_loops,
+    .operations = 8.0 * CUBE_CELLS,
+    .tolerance = 1e-6,
 };

@@ -28,3 +28,25 @@ kernel void convolution(global const float *in, global float *out, constant floa
     }
     out[y * width + x] = sum;
 }
+
+kernel void stencil_3d(global const float *restrict in, global float *restrict out, int side) {
+    int x = get_global_id(0);
+    int y = get_global_id(1);
+    if (x >= side || y >= side)
+        return;
+    bool inside = x > 0 && x < side - 1 && y > 0 && y < side - 1;
+    int plane = side * side, i = y * side + x;
+    float below = in[i], centre = in[i + plane];
+    out[i] = below;
+    for (int z = 1; z < side - 1; z++) {
+        i += plane;
+        float above = in[i + plane], value = centre;
+        if (inside)
+            value =
+                0.4f * centre + 0.1f * (in[i - 1] + in[i + 1] + in[i - side] + in[i + side] + below + above);
+        out[i] = value;
+        below = centre;
+        centre = above;
+    }
+    out[i + plane] = centre;
+}

@@ -32,3 +32,26 @@ extern "C" __global__ void convolution(const float *in, float *out, int width, i
     }
     out[y * width + x] = sum;
 }
+
+// Seven points in a cube, of which only the inside changes. A thread walks along z with three planes' values.
+extern "C" __global__ void stencil_3d(const float *__restrict__ in, float *__restrict__ out, int side) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x;
+    int y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x >= side || y >= side)
+        return;
+    bool inside = x > 0 && x < side - 1 && y > 0 && y < side - 1;
+    int plane = side * side, i = y * side + x;
+    float below = in[i], centre = in[i + plane];
+    out[i] = below;
+    for (int z = 1; z < side - 1; z++) {
+        i += plane;
+        float above = in[i + plane], value = centre;
+        if (inside)
+            value =
+                0.4f * centre + 0.1f * (in[i - 1] + in[i + 1] + in[i - side] + in[i + side] + below + above);
+        out[i] = value;
+        below = centre;
+        centre = above;
+    }
+    out[i + plane] = centre;
+}

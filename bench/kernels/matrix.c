@@ -5,7 +5,10 @@ enum {
     SIDE = 512,
     CELLS = SIDE * SIDE,
     TRANSPOSE_SIDE = 2048,
-    TRANSPOSE_CELLS = TRANSPOSE_SIDE * TRANSPOSE_SIDE
+    TRANSPOSE_CELLS = TRANSPOSE_SIDE * TRANSPOSE_SIDE,
+    GEMV_HEIGHT = 4096,
+    GEMV_WIDTH = 1000,
+    GEMV_CELLS = GEMV_HEIGHT * GEMV_WIDTH
 };
 
 /* The innermost loop runs along rows, so that the compiler vectorises it. */
@@ -28,11 +31,14 @@ static void sgemm_loops(void *const buffers[], const int sizes[]) {
 #define SGEMM                                                                                                \
     .opencl_file = "matrix.cl",                                                                              \
     .buffers = {{INPUT, F32, CELLS, -1, 1}, {INPUT, F32, CELLS, -1, 1}, {OUTPUT, F32, CELLS}},               \
-    .sizes = {SIDE}, .block = {TILE, TILE}, .loops = sgemm_loops, .tolerance = 1e-5
+    .sizes = {SIDE}, .loops = sgemm_loops, .operations = 2.0 * SIDE * CELLS, .tolerance = 1e-5
 
-const Workload workload_sgemm_naive = {SGEMM, .threads = {SIDE, SIDE}};
-const Workload workload_sgemm_tiled = {SGEMM, .threads = {SIDE, SIDE}};
-const Workload workload_sgemm_registers = {SGEMM, .threads = {SIDE / PATCH, SIDE / PATCH}};
+const Workload workload_sgemm_naive = {SGEMM, .threads = {SIDE, SIDE}, .block = {TILE, TILE}};
+const Workload workload_sgemm_tiled = {SGEMM, .threads = {SIDE, SIDE}, .block = {TILE, TILE}};
+const Workload workload_sgemm_registers = {SGEMM, .threads = {SIDE / PATCH, SIDE / PATCH},
+                                           .block = {TILE, TILE}};
+const Workload workload_sgemm_8x8 = {SGEMM, .threads = {SIDE / WIDE_PANEL * BLOCK, SIDE / WIDE_PANEL},
+                                     .block = {BLOCK, 1}};
 
 static void transpose_loops(void *const buffers[], const int sizes[]) {
     const float *in = buffers[0];
@@ -53,4 +59,29 @@ const Workload workload_transpose = {
     .threads = {TRANSPOSE_SIDE, TRANSPOSE_SIDE / (TRANSPOSE_TILE / TRANSPOSE_ROWS)},
     .block = {TRANSPOSE_TILE, TRANSPOSE_ROWS},
     .loops = transpose_loops,
+};
+
+static void gemv_loops(void *const buffers[], const int sizes[]) {
+    const float *a = buffers[0], *x = buffers[1];
+    float *y = buffers[2];
+    int rows = sizes[0], width = sizes[1];
+#pragma omp parallel for
+    for (int row = 0; row < rows; row++) {
+        float sum = 0;
+#pragma omp simd reduction(+ : sum)
+        for (int i = 0; i < width; i++)
+            sum += a[row * width + i] * x[i];
+        y[row] = sum;
+    }
+}
+
+const Workload workload_gemv = {
+    .opencl_file = "matrix.cl",
+    .buffers = {{INPUT, F32, GEMV_CELLS, -1, 1}, {INPUT, F32, GEMV_WIDTH, -1, 1}, {OUTPUT, F32, GEMV_HEIGHT}},
+    .sizes = {GEMV_HEIGHT, GEMV_WIDTH},
+    .threads = {GEMV_HEIGHT * 32, 1},
+    .block = {GEMV_ROWS * 32, 1},
+    .loops = gemv_loops,
+    .operations = 2.0 * GEMV_CELLS,
+    .tolerance = 1e-5,
 };

@@ -36,3 +36,39 @@ kernel void layer_norm(global const float *all_in, global const float *gains, gl
             out[i] = (in[i] - mean) * scale * gains[i] + biases[i];
     }
 }
+
+// Intel's native_exp is far less precise than __expf, so this calls exp.
+kernel void attention(global const float *restrict queries, global const float *restrict keys,
+                      global const float *restrict values, global float *restrict out, int length) {
+    local float key_tile[KEY_TILE * HEAD], value_tile[KEY_TILE * HEAD];
+    int head = get_group_id(1) * length * HEAD, own = head + get_global_id(0) * HEAD;
+    float query[HEAD], sums[HEAD], largest = -INFINITY, total = 0;
+#pragma unroll
+    for (int d = 0; d < HEAD; d++) {
+        query[d] = queries[own + d] * HEAD_SCALE;
+        sums[d] = 0;
+    }
+    for (int start = 0; start < length; start += KEY_TILE) {
+        for (int i = get_local_id(0); i < KEY_TILE * HEAD; i += get_local_size(0)) {
+            key_tile[i] = keys[head + start * HEAD + i];
+            value_tile[i] = values[head + start * HEAD + i];
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int j = 0; j < KEY_TILE; j++) {
+            float score = 0;
+#pragma unroll
+            for (int d = 0; d < HEAD; d++)
+                score += query[d] * key_tile[j * HEAD + d];
+            float next = fmax(largest, score), shrink = exp(largest - next), weight = exp(score - next);
+            largest = next;
+            total = total * shrink + weight;
+#pragma unroll
+            for (int d = 0; d < HEAD; d++)
+                sums[d] = sums[d] * shrink + weight * value_tile[j * HEAD + d];
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+#pragma unroll
+    for (int d = 0; d < HEAD; d++)
+        out[own + d] = sums[d] / total;
+}

@@ -1,7 +1,7 @@
 /* The workloads of reduction.cu, and their C loops. */
 #include "workload.h"
 
-enum { ELEMENTS = 1 << 22, GRID_STRIDE_THREADS = 512 * BLOCK };
+enum { ELEMENTS = 1 << 22, GRID_STRIDE_THREADS = 512 * BLOCK, SAMPLES = 500000, MANY_BINS = 1 << 14 };
 
 static void reduce_tree_loops(void *const buffers[], const int sizes[]) {
     const float *in = buffers[0];
@@ -24,6 +24,7 @@ const Workload workload_reduce_tree = {
     .threads = {ELEMENTS, 1},
     .block = {BLOCK, 1},
     .loops = reduce_tree_loops,
+    .operations = ELEMENTS,
     .tolerance = 1e-6,
 };
 
@@ -44,6 +45,7 @@ const Workload workload_reduce_shuffle = {
     .threads = {GRID_STRIDE_THREADS, 1},
     .block = {BLOCK, 1},
     .loops = reduce_shuffle_loops,
+    .operations = ELEMENTS,
 };
 
 static void scan_loops(void *const buffers[], const int sizes[]) {
@@ -58,14 +60,13 @@ static void scan_loops(void *const buffers[], const int sizes[]) {
     }
 }
 
-const Workload workload_scan = {
-    .opencl_file = "reduction.cl",
-    .buffers = {{INPUT, I32, ELEMENTS, 0, 100}, {OUTPUT, I32, ELEMENTS}},
-    .sizes = {ELEMENTS},
-    .threads = {ELEMENTS, 1},
-    .block = {BLOCK, 1},
-    .loops = scan_loops,
-};
+#define SCAN                                                                                                 \
+    .opencl_file = "reduction.cl", .buffers = {{INPUT, I32, ELEMENTS, 0, 100}, {OUTPUT, I32, ELEMENTS}},     \
+    .sizes = {ELEMENTS}, .threads = {ELEMENTS, 1}, .block = {BLOCK, 1}, .loops = scan_loops,                 \
+    .operations = ELEMENTS
+
+const Workload workload_scan = {SCAN};
+const Workload workload_scan_shuffle = {SCAN};
 
 static void histogram_loops(void *const buffers[], const int sizes[]) {
     const unsigned char *in = buffers[0];
@@ -83,4 +84,26 @@ const Workload workload_histogram = {
     .threads = {GRID_STRIDE_THREADS, 1},
     .block = {BLOCK, 1},
     .loops = histogram_loops,
+    .operations = ELEMENTS,
+};
+
+static void histogram_global_loops(void *const buffers[], const int sizes[]) {
+    const float *in = buffers[0];
+    int *counts = buffers[1];
+    int n = sizes[0], bins = sizes[1];
+#pragma omp parallel for reduction(+ : counts[ : bins])
+    for (int i = 0; i < n; i++) {
+        int bin = (int)(in[i] * bins);
+        counts[bin < bins ? bin : bins - 1]++;
+    }
+}
+
+const Workload workload_histogram_global = {
+    .opencl_file = "reduction.cl",
+    .buffers = {{INPUT, F32, SAMPLES, 0, 1}, {UPDATED, I32, MANY_BINS}},
+    .sizes = {SAMPLES, MANY_BINS},
+    .threads = {SAMPLES, 1},
+    .block = {BLOCK, 1},
+    .loops = histogram_global_loops,
+    .operations = 4.0 * SAMPLES,
 };

@@ -1,4 +1,4 @@
-// reduction.cu in OpenCL, where a sub-group's built-in sum stands for the shuffles.
+// reduction.cu in OpenCL, where built-in sums and scans stand for the shuffles.
 
 kernel void reduce_tree(global const float *in, global float *block_sums, int n) {
     local float partial[BLOCK];
@@ -48,4 +48,17 @@ kernel void histogram(global const uchar *in, global int *counts, int n) {
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int bin = get_local_id(0); bin < BINS; bin += get_local_size(0))
         atomic_add(&counts[bin], block_counts[bin]);
+}
+
+kernel void scan_shuffle(global const int *in, global int *out, int n) {
+    int i = get_global_id(0);
+    int sum = work_group_scan_inclusive_add(i < n ? in[i] : 0);
+    if (i < n)
+        out[i] = sum;
+}
+
+kernel void histogram_global(global const float *in, global int *counts, int n, int bins) {
+    int i = get_global_id(0);
+    if (i < n)
+        atomic_add(&counts[min((int)(in[i] * bins), bins - 1)], 1);
 }

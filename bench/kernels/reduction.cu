@@ -53,3 +53,36 @@ extern "C" __global__ void histogram(const unsigned char *in, int *counts, int n
     for (int bin = threadIdx.x; bin < BINS; bin += blockDim.x)
         atomicAdd(&counts[bin], block_counts[bin]);
 }
+
+__device__ int warp_scan(int value) {
+    for (int distance = 1; distance < WARP; distance *= 2) {
+        int earlier = __shfl_up_sync(ALL_LANES, value, distance);
+        if (threadIdx.x % WARP >= distance)
+            value += earlier;
+    }
+    return value;
+}
+
+// The same sums as `scan`: within each warp, and then of the warps' totals by the first warp.
+extern "C" __global__ void scan_shuffle(const int *in, int *out, int n) {
+    __shared__ int totals[WARP];
+    int i = blockIdx.x * blockDim.x + threadIdx.x, lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
+    int sum = warp_scan(i < n ? in[i] : 0);
+    if (lane == WARP - 1)
+        totals[warp] = sum;
+    __syncthreads();
+    if (warp == 0)
+        totals[lane] = warp_scan(lane < blockDim.x / WARP ? totals[lane] : 0);
+    __syncthreads();
+    if (warp > 0)
+        sum += totals[warp - 1];
+    if (i < n)
+        out[i] = sum;
+}
+
+// The values lie in [0, 1].
+extern "C" __global__ void histogram_global(const float *in, int *counts, int n, int bins) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        atomicAdd(&counts[min((int)(in[i] * bins), bins - 1)], 1);
+}

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { BODIES = 4096, PICTURE = 1000, OPTIONS = 1000000, PATHS = 65536 };
+enum { BODIES = 4096, PICTURE = 1000, OPTIONS = 1000000, MEAN_ESCAPE = 38, PATHS = 65536 };
 
 typedef struct {
     float x, y, z, mass;
@@ -37,6 +37,7 @@ const Workload workload_nbody = {
     .threads = {BODIES, 1},
     .block = {BLOCK, 1},
     .loops = nbody_loops,
+    .operations = 20.0 * BODIES * BODIES,
     .tolerance = 1e-4,
 };
 
@@ -67,6 +68,7 @@ const Workload workload_mandelbrot = {
     .threads = {PICTURE, PICTURE},
     .block = {TILE, TILE},
     .loops = mandelbrot_loops,
+    .operations = 8.0 * MEAN_ESCAPE * PICTURE * PICTURE,
     .outliers = 0.003, /* near the set's edge, a count depends on which products the compiler fuses */
 };
 
@@ -100,6 +102,7 @@ const Workload workload_black_scholes = {
     .threads = {OPTIONS, 1},
     .block = {BLOCK, 1},
     .loops = black_scholes_loops,
+    .operations = (22.0 + 4 * FUNCTION_COST) * OPTIONS,
     .tolerance = 1e-5,
 };
 
@@ -129,5 +132,6 @@ const Workload workload_lorenz_f64 = {
     .threads = {PATHS, 1},
     .block = {BLOCK, 1},
     .loops = lorenz_loops,
+    .operations = 14.0 * 200 * PATHS,
     .tolerance = 1e-11,
 };

@@ -32,6 +32,7 @@ const Workload workload_bitonic_step = {
     .threads = {STEP_KEYS, 1},
     .block = {BLOCK, 1},
     .loops = bitonic_step_loops,
+    .operations = STEP_KEYS,
 };
 
 static void bitonic_block_loops(void *const buffers[], const int sizes[]) {
@@ -54,4 +55,5 @@ const Workload workload_bitonic_block = {
     .threads = {BLOCK_KEYS / 2, 1},
     .block = {BLOCK, 1},
     .loops = bitonic_block_loops,
+    .operations = 45.0 * BLOCK_KEYS /* a minimum or maximum in each pass */,
 };

@@ -8,7 +8,14 @@
 
 enum { MAX_BUFFERS = 6, MAX_SIZES = 4 };
 
-typedef enum { U8, I32, F32, F64 } ElementType;
+/* The operations that a function such as expf() counts as: about those of a short polynomial. */
+enum { FUNCTION_COST = 16 };
+
+typedef enum { U8, I32, F16, F32, F64 } ElementType;
+
+#ifndef __cplusplus
+__extension__ typedef _Float16 Half;
+#endif
 
 typedef enum {
     INPUT,
@@ -36,14 +43,18 @@ typedef struct {
     /* Optional: gives the random input the structure that the kernel needs. */
     void (*prepare)(void *const buffers[], const int sizes[]);
 
+    /* The least work that the job needs, for the machine's limit. A multiply-add is two operations, in double
+     * precision if the first buffer is. If `bytes` is 0, each buffer is read or written once, or both. */
+    double operations, bytes;
+
     /* An element may differ by this share of its reference's magnitude plus the buffer's mean magnitude. */
     double tolerance;
     /* The share of elements that may differ by more, where one rounding can change a discrete result. */
     double outliers;
 } Workload;
 
-#define KERNEL(name) extern const Workload workload_##name;
+#define WORKLOAD(name, kernel) extern const Workload workload_##name;
 #include "list.def"
-#undef KERNEL
+#undef WORKLOAD
 
 #endif
