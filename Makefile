@@ -87,7 +87,12 @@ lint: $(LINT_TOOLS)/installed
 format: $(LINT_TOOLS)/installed
 	@scripts/lint.sh format "$(BUILD)" $(JOBS)
 
-bench bench-peers: all
+bench:
+	@scripts/packages.sh install build bench
+	@$(MAKE) --no-print-directory all
+	cmake --build "$(BUILD)" --target $@
+
+bench-peers: all
 	cmake --build "$(BUILD)" --target $@
 
 clean:

@@ -11,17 +11,32 @@ if(NOT OpenMP_C_FOUND)
   return()
 endif()
 
-# The C loops are built as their author would build them, so products and sums may fuse.
-file(GLOB workloads CONFIGURE_DEPENDS kernels/*.c)
-add_library(bench_worker STATIC host/worker.c host/data.c ${workloads})
-target_compile_options(bench_worker PRIVATE -O3 -march=native -ffp-contract=fast)
-target_link_libraries(bench_worker PRIVATE OpenMP::OpenMP_C m)
-
-add_executable(bench-c host/loops.c)
-target_link_libraries(bench-c PRIVATE bench_worker)
 add_executable(bench-empty-process startup/empty_process.c)
 add_custom_target(bench-programs)
-add_dependencies(bench-programs bench-c bench-empty-process)
+add_dependencies(bench-programs bench-empty-process)
+
+# The C loops are built as their author would build them, so products and sums may fuse.
+function(add_c_programs suffix architecture)
+  file(GLOB workloads CONFIGURE_DEPENDS kernels/*.c)
+  add_library(bench_worker${suffix} STATIC host/worker.c host/process.c host/data.c ${workloads})
+  add_executable(bench-c${suffix} host/loops.c)
+  add_executable(bench-limit${suffix} host/limit.c)
+  foreach(target bench_worker${suffix} bench-limit${suffix})
+    target_compile_options(${target} PRIVATE -O3 -march=${architecture} -mtune=native -ffp-contract=fast -fopenmp)
+    target_link_libraries(${target} PRIVATE -fopenmp m)
+  endforeach()
+  foreach(program bench-c${suffix} bench-limit${suffix})
+    target_link_libraries(${program} PRIVATE bench_worker${suffix})
+    add_dependencies(bench-programs ${program})
+  endforeach()
+endfunction()
+
+add_c_programs("" native)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_c_programs(-avx2 x86-64-v3)
+  # The linter would otherwise read each source twice.
+  set_target_properties(bench_worker-avx2 bench-c-avx2 bench-limit-avx2 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endif()
 
 # Each peer brings the OpenCL headers and a loader, which serves the other as well.
 set(prefixes ${BENCH_PEERS}/pocl ${BENCH_PEERS}/intel)

@@ -6,11 +6,19 @@ import subprocess
 import tempfile
 import threading
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 PEERS = ("intel", "pocl")
-NAMES = ("drywarp", *PEERS, "c")
+TUNED, LIMIT = "tuned", "limit"
+NAMES = ("drywarp", *PEERS, TUNED, "c", LIMIT)
+# What holds each runtime to AVX2. The C programs have a build of their own.
+AVX2_SETTINGS = {
+    "DRYWARP_CPU": "x86-64-v3",
+    "CL_CONFIG_CPU_TARGET_ARCH": "core-avx2",
+    "POCL_KERNELLIB_NAME": "avx2",
+    "POCL_LLVM_CPU_NAME": "haswell",
+}
 TIME_LIMIT = 300  # seconds that any one process may take
 # Idle threads of the runtimes spin for a moment, and would take cores from the next in turn.
 SETTLING_SECONDS = 0.01
@@ -29,13 +37,17 @@ class Backend:
 
 @dataclass(frozen=True)
 class Build:
-    """A build folder, and which compiler's CUDA programs to take from it."""
+    """A build folder, which compiler's CUDA programs to take from it, and which C programs."""
 
     root: Path
     compiler: str
+    avx2: bool = False
 
     def path(self, name: str) -> Path:
         return self.root / "bench" / name
+
+    def c_program(self, name: str) -> Path:
+        return self.path(f"bench-{name}-avx2" if self.avx2 else f"bench-{name}")
 
     def has_program(self, name: str) -> bool:
         return (self.path(self.compiler) / name).exists()
@@ -65,13 +77,16 @@ def find_peer(build: Build, name: str) -> Backend | None:
 def find_backend(build: Build, name: str) -> Backend | None:
     if name in PEERS:
         return find_peer(build, name)
+    if name == TUNED:
+        peer = find_peer(build, "intel")
+        return replace(peer, name=name) if peer else None
     if name == "drywarp":
         return Backend(name, build.on_drywarp("cuda")) if build.has_program("cuda") else None
-    return Backend(name, [str(build.path("bench-c"))])
+    return Backend(name, [str(build.c_program(name))])
 
 
 class Worker:
-    """A live process for one kernel on one back end; host/worker.c is the other side.
+    """A live process for one kernel on one back end; host/process.h describes the other side.
 
     `figures` holds the least value of each figure that it has reported. After a failure it is empty and
     `error` says why once finish() has returned.
@@ -92,19 +107,21 @@ class Worker:
         self._watchdog = threading.Timer(TIME_LIMIT, self._process.kill)
         self._watchdog.daemon = True
         self._watchdog.start()
-        self._receive()
 
     def measure(self, seconds: float) -> None:
         assert self._process.stdin
         # A process that has ended is explained by finish().
         with contextlib.suppress(BrokenPipeError):
             self._process.stdin.write(f"{seconds}\n".encode())
-        self._receive()
+        self.receive()
+
+    def end_turns(self) -> None:
+        assert self._process.stdin
+        self._process.stdin.close()
 
     def finish(self) -> None:
-        assert self._process.stdin and self._process.stdout
-        self._process.stdin.close()
-        while self._receive():
+        assert self._process.stdout
+        while self.receive():
             pass
         status = self._process.wait()
         self._watchdog.cancel()
@@ -115,7 +132,7 @@ class Worker:
                 self.error = describe_failure(status, messages.read())
                 self.figures.clear()
 
-    def _receive(self) -> bool:
+    def receive(self) -> bool:
         assert self._process.stdout
         line = self._process.stdout.readline().decode()
         if line:
@@ -127,10 +144,19 @@ class Worker:
 def time_kernel(kernel: str, backends: list[Backend], rounds: int, seconds: float) -> dict[str, Worker]:
     """The back ends take turns, so that a slow spell of the machine falls on all of them."""
     with tempfile.TemporaryDirectory() as empty_cache:
-        workers = {backend.name: Worker(backend, kernel, empty_cache) for backend in backends}
+        # drywarp starts alone, as its first launch is timed too. The others start together.
+        workers: dict[str, Worker] = {}
+        for alone in (True, False):
+            group = [backend for backend in backends if (backend.name == "drywarp") == alone]
+            started = {backend.name: Worker(backend, kernel, empty_cache) for backend in group}
+            for worker in started.values():
+                worker.receive()
+            workers |= started
         for worker in [*workers.values()] * rounds:
             time.sleep(SETTLING_SECONDS)
             worker.measure(seconds)
+        for worker in workers.values():
+            worker.end_turns()
         for worker in workers.values():
             worker.finish()
     return workers

@@ -1,72 +1,60 @@
-"""Measures products on tensor cores against OpenBLAS's SGEMM, and what --exact costs."""
+"""Measures the fastest products of matrices against OpenBLAS's SGEMM, and what --exact costs."""
 
-import ctypes
-import ctypes.util
-import os
-import subprocess
-import sys
 import tempfile
-import time
-from pathlib import Path
 
-from backends import Build, Failure
+import openblas
+from backends import Backend, Build, Failure, time_kernel
 from startup_costs import run_process
 
 SIZE, EXACT_SIZE, SECONDS = 1024, 256, 0.5
-ROW_MAJOR, PLAIN, TRANSPOSED = 101, 111, 112
-# OpenBLAS takes its oldest kernels for a CPU that it does not know, so these are tried too.
-CORES = {"": "", "Haswell": "avx2", "SkylakeX": "avx512vl"}
+SGEMMS, SGEMM_SIZE, SGEMM_SECONDS = ("sgemm_registers", "sgemm_8x8"), 512, 0.15  # as in kernels/matrix.c
 
 
-def time_sgemm(library: str) -> float:
-    numbers, one = ctypes.c_float * (SIZE * SIZE), ctypes.c_float(1)
-    a, b, c = (numbers(*[1] * SIZE * SIZE) for _ in range(3))
-    sgemm, times = ctypes.CDLL(library).cblas_sgemm, [0.0]
-    while sum(times) < SECONDS:
-        start = time.perf_counter()
-        sgemm(
-            ROW_MAJOR, PLAIN, TRANSPOSED, SIZE, SIZE, SIZE, one, a, SIZE, b, SIZE, ctypes.c_float(0), c, SIZE
+def describe_rate(name: str, size: int, seconds: float) -> str:
+    return f"    {name:16}{2 * size**3 / 1e9 / seconds:6.1f} GFLOP/s"
+
+
+def print_rates(size: int, times: dict[str, float], reference: float, remarks: dict[str, str]) -> None:
+    for name, best in times.items():
+        share = f", {reference / best:.0%} of OpenBLAS's SGEMM" if reference else ""
+        print(describe_rate(name, size, best) + share + remarks.get(name, ""))
+    print(describe_rate("OpenBLAS", size, reference) if reference else f"    {openblas.MISSING}", flush=True)
+
+
+def time_sgemm(build: Build, kernel: str) -> float:
+    [worker] = time_kernel(kernel, [Backend("drywarp", build.on_drywarp("cuda"))], 1, SGEMM_SECONDS).values()
+    if worker.error:
+        raise Failure(worker.error)
+    return worker.figures["best_ms"] / 1e3
+
+
+def report_sgemm(build: Build, rounds: int) -> None:
+    runs = [
+        (
+            {kernel: time_sgemm(build, kernel) for kernel in SGEMMS},
+            openblas.time_best_kernels(SGEMM_SIZE, SGEMM_SECONDS, build.avx2),
         )
-        times.append(time.perf_counter() - start)
-    return min(times[1:])
+        for _ in range(rounds)
+    ]
+    print(f"\nRegister-tiled products of size {SGEMM_SIZE}:")
+    times = {kernel: min(each[0][kernel] for each in runs) for kernel in SGEMMS}
+    print_rates(SGEMM_SIZE, times, min(each[1] for each in runs), {})
 
 
-def time_openblas(library: str) -> float:
-    flags = ["", *Path("/proc/cpuinfo").read_text("utf-8").split()]
-    settings = [{"OPENBLAS_CORETYPE": core} if core else {} for core, flag in CORES.items() if flag in flags]
-    command = [sys.executable, "-B", __file__, library]
-    return min(float(subprocess.check_output(command, env=os.environ | each)) for each in settings)
-
-
-def time_drywarp(build: Build, size: int, seconds: float, *options: str) -> dict[str, float]:
+def time_tensor_cores(build: Build, size: int, seconds: float, *options: str) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as cache:
         command = [*build.on_drywarp("tensor_cores", "run", *options), str(size), str(seconds)]
         lines = run_process(command, cache).output.splitlines()
     return {name: float(best) for name, best in map(str.split, lines)}
 
 
-def report(build: Build, rounds: int) -> bool:
-    library = ctypes.util.find_library("openblas")
-    try:
-        runs = [
-            (time_drywarp(build, SIZE, SECONDS), time_openblas(library) if library else 0)
-            for _ in range(rounds)
-        ]
-        plain, exact = (time_drywarp(build, EXACT_SIZE, 0, *options) for options in ([], ["--exact"]))
-    except Failure as failure:
-        print(f"tensor_cores FAILED: {failure}")
-        return False
-    reference, operations = min(each[1] for each in runs), 2 * SIZE**3 / 1e9
+def report_tensor_cores(build: Build, rounds: int) -> None:
+    runs = [
+        (time_tensor_cores(build, SIZE, SECONDS), openblas.time_best_kernels(SIZE, SECONDS / 2, build.avx2))
+        for _ in range(rounds)
+    ]
+    plain, exact = (time_tensor_cores(build, EXACT_SIZE, 0, *options) for options in ([], ["--exact"]))
     print(f"\nProducts of size {SIZE} in bf16:")
-    for name in plain:
-        best = min(each[0][name] for each in runs)
-        share = f"{reference / best:.0%} of OpenBLAS's SGEMM" if library else "OpenBLAS is not installed"
-        slowdown = f"--exact takes {exact[name] / plain[name]:.0f} times as long"
-        print(f"    {name:10}{operations / best:6.1f} GFLOP/s, {share}; {slowdown}")
-    if library:
-        print(f"    {'OpenBLAS':10}{operations / reference:6.1f} GFLOP/s")
-    return True
-
-
-if __name__ == "__main__":
-    print(time_sgemm(sys.argv[1]))
+    times = {name: min(each[0][name] for each in runs) for name in plain}
+    remarks = {name: f"; --exact takes {exact[name] / plain[name]:.0f} times as long" for name in plain}
+    print_rates(SIZE, times, min(each[1] for each in runs), remarks)

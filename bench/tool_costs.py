@@ -1,11 +1,10 @@
-"""Measures what the tools cost over `drywarp run`, in time and memory, and how that grows with the size."""
+"""Measures what the tools cost over `drywarp run`, in time and memory."""
 
 import statistics
-import tempfile
 from dataclasses import dataclass
 
-from backends import Backend, Build, Failure, Worker, time_kernel
-from startup_costs import run_process
+from backends import Backend, Build, Worker, time_kernel
+from tables import print_cells
 
 
 @dataclass(frozen=True)
@@ -29,13 +28,6 @@ TOOLS = (
 
 # check may take so many times the program's device memory, and so many MB more.
 MEMORY_FACTOR, MEMORY_EXTRA = 8, 200
-GROWTH_FORMS = ("threads", "data", "scattered")
-GROWTH_COUNTS = (2_000_000, 20_000_000)
-GROWTH_REPEATS = 2
-
-
-def print_cells(label: str, cells: list[str]) -> None:
-    print(f"{label:18}" + "".join(f"{cell:>11}" for cell in cells), flush=True)
 
 
 def allowance(device_mb: float) -> float:
@@ -74,29 +66,4 @@ def report_kernels(kernels: list[str], build: Build, rounds: int, seconds: float
     share, kernel = max(shares)
     limit = f"{MEMORY_FACTOR} times the device memory plus {MEMORY_EXTRA} MB"
     print(f"check's peak memory is at most {share:.0%} of {limit}, in {kernel}.\n")
-    return True
-
-
-def measure_size(build: Build, form: str, count: int, cache: str) -> tuple[float, float, float]:
-    """Milliseconds, peak MB and device MB."""
-    command = [*build.on_drywarp("growth", *CHECK.arguments), form, str(count)]
-    costs = [run_process(command, cache) for _ in range(GROWTH_REPEATS)]
-    lines = [line for cost in costs for line in cost.output.splitlines() if line[:1].isdigit()]
-    seconds, device = min(tuple(map(float, line.split())) for line in lines)
-    return seconds * 1e3, max(cost.peak_mb for cost in costs), device
-
-
-def report_growth(build: Build) -> bool:
-    small, large = GROWTH_COUNTS
-    print(f"{CHECK.title} on {large:,} elements, and as a multiple of the cost on {small:,}:\n")
-    print_cells("growth of", ["ms", "times", "peak MB", "times", "device MB", "allowed"])
-    with tempfile.TemporaryDirectory() as cache:
-        for form in GROWTH_FORMS:
-            try:
-                before, (time, peak, device) = (measure_size(build, form, n, cache) for n in GROWTH_COUNTS)
-            except Failure as failure:
-                print(f"{form} FAILED: {failure}", flush=True)
-                return False
-            cells = [f"{time:.0f}", f"{time / before[0]:.1f}", f"{peak:.0f}", f"{peak / before[1]:.1f}"]
-            print_cells(form, [*cells, f"{device:.0f}", f"{allowance(device):.0f}"])
     return True

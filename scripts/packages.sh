@@ -19,6 +19,9 @@ packages_of() {
         # Ubuntu has it only as a snap; without it, the test of the profile's page says that it was skipped.
         if grep -qx ID=debian /etc/os-release 2>/dev/null; then echo chromium; fi
         ;;
+    bench)
+        echo libopenblas0-pthread
+        ;;
     package)
         echo dpkg-dev file xz-utils
         ;;

@@ -1,4 +1,4 @@
-// Kernels of any size, which show how a tool's cost grows. The data never visits the host.
+// Kernels of any size, which show how costs grow. The data never visits the host.
 //
 //     growth threads|data|scattered COUNT
 //

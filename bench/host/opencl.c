@@ -1,11 +1,13 @@
-/* The back end that runs a kernel on the first OpenCL platform's CPU. OCL_ICD_VENDORS chooses the platform.
- */
+/* The back end that runs a kernel on the first OpenCL platform's CPU. OCL_ICD_VENDORS chooses the platform,
+ * and BENCH_RELAXED lets its compiler relax floating-point arithmetic. */
 #include "backend.h"
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#define STANDARD "-cl-std=CL3.0"
 
 static cl_command_queue queue;
 static cl_kernel kernel;
@@ -37,7 +39,8 @@ static cl_program build_program(cl_context context, cl_device_id device, const c
     require(status, "creating the program");
     free(sources[0]);
     free(sources[1]);
-    if (clBuildProgram(program, 1, &device, "-cl-std=CL3.0", NULL, NULL) != CL_SUCCESS) {
+    const char *options = getenv("BENCH_RELAXED") ? STANDARD " -cl-fast-relaxed-math" : STANDARD;
+    if (clBuildProgram(program, 1, &device, options, NULL, NULL) != CL_SUCCESS) {
         size_t size = 0;
         require(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size), "building");
         char *log = allocate(size);
