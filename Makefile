@@ -46,7 +46,7 @@ test-stress:
 	  CMAKE_FLAGS="-DBUILD_TESTING=ON -DCMAKE_C_FLAGS=-fsanitize=thread"
 	for tree in "$(BUILD)" "$(BUILD)/sanitized"; do \
 	  cmake --build "$$tree" --parallel $(JOBS) --target stress && \
-	  DRYWARP_CACHE_SIZE=0 timeout 600 setarch -R "$$tree/tests/stress/stress" 100000 || exit; \
+	  DRYWARP_CACHE_SIZE=0 DRYWARP_TIER=optimized timeout 600 setarch -R "$$tree/tests/stress/stress" 100000 || exit; \
 	done
 
 # Every instruction form and random kernel, or one in EVERY, against the H100's recordings.

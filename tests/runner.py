@@ -165,8 +165,9 @@ class Runner(threading.local):
 
     def __init__(self, build: Path | None, **settings: str) -> None:
         self.build = build and build.resolve()
-        # No kernel here runs twice, so a cache would only grow.
-        self.settings = {"DRYWARP_CACHE_SIZE": "0", "DRYWARP_THREADS": "2", **settings}
+        # No kernel here runs twice, so a cache would only grow. Most are small enough for the quick tier.
+        tier = os.environ.get("DRYWARP_TIER", "optimized")
+        self.settings = {"DRYWARP_CACHE_SIZE": "0", "DRYWARP_THREADS": "2", "DRYWARP_TIER": tier, **settings}
         self.worker: subprocess.Popen[bytes] | None = None
 
     def start_worker(self) -> subprocess.Popen[bytes]:

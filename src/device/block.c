@@ -40,6 +40,8 @@ static bool bind_grid(Block *block, const Grid *grid, uint64_t first) {
     jit->dynamic_shared_size = grid->dynamic_shared_size;
     jit->memory = grid->memory;
     jit->fault = IR_FAULT_NONE;
+    if (grid->variant->has_failed)
+        return false;
     if (schedule_is_random) {
         block->dice = dice_derive(grid->dice, first);
         jit->trips = dice_throw(&block->dice, JIT_POLL_TRIPS);
@@ -87,8 +89,10 @@ BlockStatus block_run_form(Block *block, const JitKernel *form, uint64_t count) 
 
 static BlockStatus run_blocks(Block *block, uint64_t count) {
     const JitKernel *first = block->grid->variant->first;
-    return first->layout.offers_scalar ? block_run_faster_form(block, count)
-                                       : block_run_form(block, first, count);
+    /* The quick tier would lose any contest. */
+    bool has_choice = first->layout.offers_scalar &&
+                      (first->tier == JIT_TIER_OPTIMIZED || block->grid->variant->contest.prefers_scalar);
+    return has_choice ? block_run_faster_form(block, count) : block_run_form(block, first, count);
 }
 
 /* Starts `count` blocks, or continues the current one if that is zero. */

@@ -22,6 +22,9 @@ struct KernelVariant {
     JitOptions options;
     const JitKernel *first;                              /* the form that blocks start in */
     const JitKernel *_Atomic forms[JIT_FORM_SCALAR + 1]; /* the others are compiled when they are needed */
+    _Atomic JitTier tier, wanted; /* that all its forms have, and that they are to get */
+    _Atomic bool has_failed;      /* to compile, which has been reported */
+    _Atomic uint64_t quick_time;  /* the nanoseconds that it has run in the quick tier */
     Contest contest;
     KernelVariant *next;
 };
@@ -29,6 +32,8 @@ struct KernelVariant {
 /* NULL if it could not be compiled, which has been reported. */
 const JitKernel *variant_form(KernelVariant *variant, JitForm form);
 const IrModule *variant_module(const KernelVariant *variant);
+/* Accounts for time in the quick tier. Enough of it has the variant optimised in the background. */
+void variant_add_quick_time(KernelVariant *variant, uint64_t nanoseconds);
 
 /* Does nothing unless DRYWARP_PERF is set. */
 void perf_map_add(const JitKernel *kernel, const char *name, JitOptions options);

@@ -1,4 +1,5 @@
 /* The process's devices and their primary contexts, from the first use to a fork or the exit. */
+#include "device/compilers.h"
 #include "device/internal.h"
 #include "device/scheduler.h"
 
@@ -16,6 +17,7 @@ static void stop_at_exit(void) {
     HOOK(exiting);
     process_status = STATUS_SHUT_DOWN;
     scheduler_stop();
+    compilers_stop();
 }
 
 static void disable_after_fork(void) {

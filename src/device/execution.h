@@ -11,6 +11,8 @@ typedef struct KernelVariant KernelVariant;
 
 /* Takes over the module. Compiles nothing yet. */
 KernelCode *kernel_code_create(IrModule *module);
+/* While it is being compiled, it must not be destroyed. */
+bool kernel_code_is_busy(const KernelCode *code);
 void kernel_code_destroy(KernelCode *code);
 
 /* What all blocks of one launch share. It must not change while they run. */
@@ -35,6 +37,7 @@ typedef struct {
 
     /* Set by grid_prepare: */
     KernelVariant *variant;
+    uint8_t tier;        /* the least JitTier that it runs in */
     bool may_yield;      /* a block may wait for other blocks, other kernels or the host */
     uint32_t block_cost; /* a rough count of the operations of one block; large if it has loops */
 } Grid;
@@ -43,8 +46,10 @@ static inline uint32_t grid_warps_per_block(const Grid *grid) {
     return (grid->block_size[0] * grid->block_size[1] * grid->block_size[2] + WARP_SIZE - 1) / WARP_SIZE;
 }
 
-/* Compiles the kernel for this grid, or finds it in memory or in the cache. */
+/* Finds the kernel for this grid in memory or in the cache, or starts to compile it. */
 bool grid_prepare(Grid *grid, Error *error);
+/* Until this is over, no block may start. If compiling has failed, the first one faults. */
+bool grid_awaits_code(const Grid *grid);
 
 /* The memory and state of one resident block. It may move between threads, and serve many grids in turn. */
 typedef struct Block Block;

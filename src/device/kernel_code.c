@@ -1,15 +1,32 @@
-/* A kernel's compiled variants. */
+/* A kernel's compiled variants, and the choice of their tier.
+ *
+ * The quick tier takes about half the time to compile, and twice the time to run. A launch gets it only where
+ * its size shows that the loss is slight. The first larger launch waits for the optimised tier, and a kernel
+ * that has run long enough in small ones gets it in the background. */
 #include "device/block.h"
+#include "device/compilers.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    /* In JitBulk's instructions, from which on the optimised tier takes about a fifth of a second: */
+    HUGE_KERNEL = 6000,
+    /* The most warps of a launch in the quick tier. Running them takes a hundredth of what was saved. */
+    QUICK_WARPS = 128,
+    QUICK_WARPS_OF_HUGE = 512,
+    /* In the quick tier, for each instruction, before a kernel is hot; optimising takes twenty times as long.
+     */
+    HOT_NANOSECONDS = 2000,
+};
+
 struct KernelCode {
     IrModule *module;
-    pthread_mutex_t lock; /* held while compiling */
+    pthread_mutex_t lock; /* held while a variant or a form is added */
     KernelVariant *_Atomic variants;
+    _Atomic unsigned task_count;
 };
 
 KernelCode *kernel_code_create(IrModule *module) {
@@ -17,6 +34,10 @@ KernelCode *kernel_code_create(IrModule *module) {
     code->module = module;
     code->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     return code;
+}
+
+bool kernel_code_is_busy(const KernelCode *code) {
+    return code->task_count;
 }
 
 void kernel_code_destroy(KernelCode *code) {
@@ -44,12 +65,102 @@ static void *resolve_service(const char *name) {
     return strcmp(name, JIT_ACCESSOR_NAME) ? (void *)service_find(name) : (void *)block_access;
 }
 
-static const JitKernel *compile(const KernelCode *code, JitOptions options, Error *error) {
-    const JitKernel *kernel = jit_compile(code->module, options, resolve_service, error);
-    if (kernel)
+/* ---- Forms ---- */
+
+static JitOptions form_options(const KernelVariant *variant, JitForm form) {
+    JitOptions options = variant->options;
+    options.form = (uint16_t)form;
+    return options;
+}
+
+static const JitKernel *prepare(const KernelCode *code, JitOptions options, Error *error) {
+    const JitKernel *kernel = jit_prepare(code->module, options, resolve_service, error);
+    if (kernel && kernel->tier)
         perf_map_add(kernel, code->module->functions.items[0]->name, options);
     return kernel;
 }
+
+static bool compile(const KernelCode *code, const JitKernel *kernel, JitOptions options, JitTier tier,
+                    Error *error) {
+    if (kernel->tier >= tier)
+        return true;
+    if (!jit_compile(kernel, code->module, tier, resolve_service, error))
+        return false;
+    perf_map_add(kernel, code->module->functions.items[0]->name, options);
+    return true;
+}
+
+const JitKernel *variant_form(KernelVariant *variant, JitForm form) {
+    if (variant->forms[form])
+        return variant->forms[form];
+    Error error = {0};
+    pthread_mutex_lock(&variant->code->lock);
+    JitOptions options = form_options(variant, form);
+    const JitKernel *kernel = variant->forms[form] ? NULL : prepare(variant->code, options, &error);
+    JitTier tier = form == JIT_FORM_GENERAL ? variant->wanted
+                   : jit_fixed_tier()       ? jit_fixed_tier()
+                                            : JIT_TIER_OPTIMIZED;
+    if (kernel && compile(variant->code, kernel, options, tier, &error))
+        variant->forms[form] = kernel;
+    pthread_mutex_unlock(&variant->code->lock);
+    if (error.kind != ERROR_NONE)
+        report("%s", error.message);
+    return variant->forms[form];
+}
+
+/* ---- Tiers ---- */
+
+static bool raise_tier(_Atomic JitTier *variable, JitTier tier) {
+    for (JitTier old = *variable; old < tier;)
+        if (atomic_compare_exchange_weak(variable, &old, tier))
+            return true;
+    return false;
+}
+
+static void bring_to_wanted_tier(void *argument) {
+    KernelVariant *variant = argument;
+    KernelCode *code = variant->code;
+    JitTier tier = variant->wanted;
+    Error error = {0};
+    bool is_compiled = compile(code, variant->first, variant->options, tier, &error);
+    /* A form that is added after this has the tier from the start. */
+    pthread_mutex_lock(&code->lock);
+    const JitKernel *general = variant->forms[JIT_FORM_GENERAL];
+    pthread_mutex_unlock(&code->lock);
+    if (is_compiled && general && general != variant->first)
+        is_compiled = compile(code, general, form_options(variant, JIT_FORM_GENERAL), tier, &error);
+    if (!is_compiled && !atomic_exchange(&variant->has_failed, true))
+        report("%s", error.message);
+    raise_tier(&variant->tier, tier);
+    code->task_count--;
+}
+
+static void request_tier(KernelVariant *variant, JitTier tier, CompileUrgency urgency) {
+    if (!raise_tier(&variant->wanted, tier))
+        return;
+    variant->code->task_count++;
+    compilers_run(bring_to_wanted_tier, variant, urgency);
+}
+
+/* A block keeps its tier until it returns to the scheduler. */
+static JitTier choose_tier(const Grid *grid) {
+    if (jit_fixed_tier())
+        return jit_fixed_tier();
+    JitBulk bulk = grid->variant->first->bulk;
+    uint64_t limit = bulk.may_run_long                  ? 0
+                     : bulk.instructions >= HUGE_KERNEL ? QUICK_WARPS_OF_HUGE
+                                                        : QUICK_WARPS;
+    uint64_t blocks = (uint64_t)grid->grid_size[0] * grid->grid_size[1] * grid->grid_size[2];
+    return blocks <= limit / grid_warps_per_block(grid) ? JIT_TIER_QUICK : JIT_TIER_OPTIMIZED;
+}
+
+void variant_add_quick_time(KernelVariant *variant, uint64_t nanoseconds) {
+    uint64_t hot = (uint64_t)variant->first->bulk.instructions * HOT_NANOSECONDS;
+    if (variant->wanted == JIT_TIER_QUICK && !jit_fixed_tier() && (variant->quick_time += nanoseconds) >= hot)
+        request_tier(variant, JIT_TIER_OPTIMIZED, COMPILE_IN_BACKGROUND);
+}
+
+/* ---- Variants ---- */
 
 static KernelVariant *find_variant(KernelCode *code, const JitOptions *options) {
     KernelVariant *variant = code->variants;
@@ -61,11 +172,12 @@ static KernelVariant *find_variant(KernelCode *code, const JitOptions *options) 
 static KernelVariant *add_variant(KernelCode *code, const JitOptions *options, Error *error) {
     pthread_mutex_lock(&code->lock);
     KernelVariant *variant = find_variant(code, options);
-    const JitKernel *kernel = variant ? NULL : compile(code, *options, error);
+    const JitKernel *kernel = variant ? NULL : prepare(code, *options, error);
     if (kernel) {
         variant = heap_allocate(sizeof *variant);
         *variant = (KernelVariant){code, *options, kernel, .next = code->variants};
         variant->forms[kernel->layout.is_general ? JIT_FORM_GENERAL : JIT_FORM_FIRST] = kernel;
+        variant->wanted = variant->tier = kernel->tier;
         if (kernel->layout.offers_scalar)
             contest_begin(variant);
         code->variants = variant;
@@ -88,20 +200,11 @@ bool grid_prepare(Grid *grid, Error *error) {
     const JitLayout *layout = &grid->variant->first->layout;
     grid->may_yield = layout->polls;
     grid->block_cost = layout->cost * grid_warps_per_block(grid);
+    grid->tier = choose_tier(grid);
+    request_tier(grid->variant, grid->tier, COMPILE_FOR_LAUNCH);
     return true;
 }
 
-const JitKernel *variant_form(KernelVariant *variant, JitForm form) {
-    if (variant->forms[form])
-        return variant->forms[form];
-    JitOptions options = variant->options;
-    options.form = (uint16_t)form;
-    Error error = {0};
-    pthread_mutex_lock(&variant->code->lock);
-    if (!variant->forms[form])
-        variant->forms[form] = compile(variant->code, options, &error);
-    pthread_mutex_unlock(&variant->code->lock);
-    if (error.kind != ERROR_NONE)
-        report("%s", error.message);
-    return variant->forms[form];
+bool grid_awaits_code(const Grid *grid) {
+    return grid->variant->tier < grid->tier;
 }

@@ -2,6 +2,7 @@
  *
  * A block that yields is parked. Parked blocks take turns; when that gets nowhere they may be waiting for a
  * block that has not started, so more are let in, up to what the modelled card would hold. */
+#include "device/compilers.h"
 #include "device/internal.h"
 #include "device/scheduler.h"
 
@@ -180,6 +181,10 @@ static bool can_start_block(const LaunchWork *launch) {
     bool has_room = !launch->resident_count || launch->work.next_part % launch->window ||
                     (launch->workspace ? launch->has_reserved : all_parked_count < MAX_PARKED_BLOCKS);
     return has_room && work_has_parts(&launch->work) && launch->resident_count < launch->resident_limit;
+}
+
+static bool launch_is_held(const Work *work) {
+    return grid_awaits_code(&((const LaunchWork *)work)->grid);
 }
 
 static bool launch_has_turn(const Work *work) {
@@ -370,6 +375,7 @@ static uint64_t choose_window(const LaunchWork *launch) {
 }
 
 static Status compile(LaunchWork *launch, Error *error) {
+    compilers_join_at_exit();
     uint64_t start = scheduler_begin_compiling();
     output_hold();
     bool is_compiled = grid_prepare(&launch->grid, error);
@@ -423,6 +429,7 @@ static Status create_launch(const Submission *submission, Work **work) {
 }
 
 const WorkType launch_work = {.create = create_launch,
+                              .is_held = launch_is_held,
                               .has_turn = launch_has_turn,
                               .take_turn = launch_take_turn,
                               .retire = retire_launch};

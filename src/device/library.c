@@ -467,6 +467,9 @@ void kernel_pack_arguments(const Kernel *kernel, void *const *arguments, void *p
 /* ---- Unloading ---- */
 
 static bool is_unused(const Library *library) {
+    for (uint32_t i = 0; i < library->codes.count; i++)
+        if (kernel_code_is_busy(library->codes.items[i]))
+            return false;
     bool is_idle = true;
     scheduler_lock();
     for (Module *module = SLIST_FIRST(&library->modules); module && is_idle;

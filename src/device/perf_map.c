@@ -17,7 +17,7 @@ void perf_map_add(const JitKernel *kernel, const char *name, JitOptions options)
     char *readable = demangle(name);
     const char *path = arena_format(&arena, "/tmp/perf-%d.map", getpid());
     const char *line = arena_format(&arena, "%" PRIxPTR " %zx %s [%s]\n", (uintptr_t)kernel->entry,
-                                    kernel->code_size, readable, jit_describe(&arena, options));
+                                    kernel->code_size, readable, jit_describe(&arena, options, kernel->tier));
     /* The process may hold another compiler that writes there too, so each line is appended in one piece. */
     int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (file < 0 || write(file, line, strlen(line)) < 0)

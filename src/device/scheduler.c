@@ -29,8 +29,10 @@ static pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
 static TAILQ_HEAD(, Stream) busy_streams = TAILQ_HEAD_INITIALIZER(busy_streams);
 static _Atomic uint32_t busy_count;
 static uint64_t virtual_time;
-static uint64_t idle_since, discounted_time;
+static unsigned turn_count; /* that are running, on any thread */
+static uint64_t discounted_time, discounted_until;
 static _Atomic unsigned compiling_count;
+static _Atomic uint64_t compiling_since;
 static Dice host_dice;
 
 static struct {
@@ -177,8 +179,13 @@ bool work_has_parts(const Work *work) {
     return work->next_part < work->part_count;
 }
 
+static bool may_start(const Work *work) {
+    bool is_held = work->type->is_held && !work->context->failure && work->type->is_held(work);
+    return marker_is_reached(work->after) && !is_held;
+}
+
 static bool has_turn(const Work *work) {
-    if (!marker_is_reached(work->after) || (work->context->failure && !work->type->calls_host))
+    if (!may_start(work) || (work->context->failure && !work->type->calls_host))
         return false;
     return work->type->has_turn ? work->type->has_turn(work) : work_has_parts(work);
 }
@@ -221,7 +228,7 @@ static void begin_first(Stream *stream) {
 /* Retires the stream's first work if it is complete. That may free the stream. */
 static bool retire_first(Stream *stream) {
     Work *work = STAILQ_FIRST(&stream->queue);
-    if (work->worker_count || work->child_count || !marker_is_reached(work->after) || has_turn(work))
+    if (work->worker_count || work->child_count || !may_start(work) || has_turn(work))
         return false;
     STAILQ_REMOVE_HEAD(&stream->queue, link);
     if (work->type->retire)
@@ -238,8 +245,7 @@ static bool retire_first(Stream *stream) {
     begin_first(stream);
     if (STAILQ_EMPTY(&stream->queue)) {
         TAILQ_REMOVE(&busy_streams, stream, link);
-        if (--busy_count == 0)
-            idle_since = clock_nanoseconds();
+        busy_count--;
         stream_release(stream);
     }
     return true;
@@ -347,28 +353,42 @@ void scheduler_resume(void) {
     scheduler_unlock();
 }
 
+/* Time stands still while a kernel is compiled and no turn runs. */
+static void discount_time(void) {
+    if (!compiling_count)
+        return;
+    uint64_t start = larger(compiling_since, discounted_until);
+    discounted_until = clock_nanoseconds();
+    if (!turn_count)
+        discounted_time += discounted_until - start;
+}
+
 uint64_t scheduler_time(void) {
+    discount_time();
     return clock_nanoseconds() - discounted_time;
 }
 
 uint64_t scheduler_begin_compiling(void) {
+    uint64_t start = clock_nanoseconds();
+    if (!compiling_count)
+        compiling_since = start;
     compiling_count++;
-    return clock_nanoseconds();
+    return start;
 }
 
 void scheduler_end_compiling(uint64_t start) {
-    if (clock_nanoseconds() - start < LEAST_COMPILE_NANOSECONDS) {
+    if (clock_nanoseconds() - start < LEAST_COMPILE_NANOSECONDS)
         compiling_count--;
-        return;
-    }
+    else
+        scheduler_end_task();
+}
+
+void scheduler_end_task(void) {
     scheduler_lock();
+    discount_time();
     compiling_count--;
     gate_note_activity();
-    if (!busy_count) {
-        start = larger(start, idle_since);
-        idle_since = clock_nanoseconds();
-        discounted_time += idle_since - start;
-    }
+    offer_work();
     scheduler_unlock();
 }
 
@@ -403,12 +423,16 @@ static void rest(void) {
 /* Says whether the turn got anywhere. */
 static bool run_turn(Work *work) {
     announce_start(work);
+    discount_time();
+    turn_count++;
     work->worker_count++;
     offer_work();
     bool got_anywhere = (work->type->take_turn ? work->type->take_turn : run_parts)(work);
     if (!got_anywhere && work->type->polls)
         rest();
     work->worker_count--;
+    discount_time();
+    turn_count--;
     return got_anywhere;
 }
 

@@ -45,6 +45,8 @@ typedef struct {
 
     /* The others are optional, and called with the lock. */
     void (*queued)(Work *work);
+    /* It cannot start before a task of the compilers has ended. */
+    bool (*is_held)(const Work *work);
     /* In place of run_part: whether one more worker has something to do, and doing it. take_turn unlocks
      * while it works, and says whether it got anywhere. */
     bool (*has_turn)(const Work *work);
@@ -126,9 +128,11 @@ Status operation_check(const Operation *operation, Context *context, Error *erro
 /* Between these the lock is held, and no work touches memory. */
 void scheduler_pause(void);
 void scheduler_resume(void);
-/* The time between these is taken off scheduler_time, as far as no stream had work. */
+/* The time between these is taken off scheduler_time, as far as no work was running. */
 uint64_t scheduler_begin_compiling(void);
 void scheduler_end_compiling(uint64_t start);
+/* In place of that, for a task of the compilers: also starts the work that was held for it. */
+void scheduler_end_task(void);
 
 void scheduler_lock(void);
 void scheduler_unlock(void);

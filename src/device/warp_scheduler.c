@@ -16,12 +16,21 @@ static JitWarp *first_frame(const Block *block, uint32_t warp) {
     return (JitWarp *)(block->jit.frames + (size_t)warp * block->kernel->layout.frame_size);
 }
 
-static JitOutcome run_code(Block *block) {
+static JitOutcome call_code(Block *block) {
     if (!block->kernel->layout.flushes)
         return block->kernel->entry(&block->jit);
     jit_set_flushing(true);
     JitOutcome outcome = block->kernel->entry(&block->jit);
     jit_set_flushing(false);
+    return outcome;
+}
+
+static JitOutcome run_code(Block *block) {
+    if (block->kernel->tier != JIT_TIER_QUICK)
+        return call_code(block);
+    uint64_t start = clock_nanoseconds();
+    JitOutcome outcome = call_code(block);
+    variant_add_quick_time(block->grid->variant, clock_nanoseconds() - start);
     return outcome;
 }
 

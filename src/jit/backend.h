@@ -31,9 +31,12 @@ typedef struct {
 Description emit_kernel(Arena *arena, LLVMModuleRef output, const char *name, const IrModule *module,
                         const Target *target, JitOptions options);
 
+/* For JitBulk, of a kernel that has passed ir_run_pipeline. */
+bool loops_may_run_long(Arena *arena, const IrFunction *kernel);
+
 /* Optimises the module and makes an object file, which the caller disposes of; NULL on an error. The streams
  * may be NULL. */
-LLVMMemoryBufferRef generate_object(LLVMModuleRef module, const Target *target, bool optimize,
+LLVMMemoryBufferRef generate_object(LLVMModuleRef module, const Target *target, JitTier tier, bool optimize,
                                     FILE *llvm_dump, FILE *assembly_dump, Error *error);
 
 typedef struct {

@@ -3,8 +3,10 @@
 
 #include <assert.h>
 #include <llvm-c/Analysis.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <pthread.h>
 
 /* Our own passes have simplified the arithmetic. What is left is to tidy up after the emitter, and to move
  * address checks and masks out of loops. */
@@ -18,22 +20,60 @@ static bool fail(Error *error, const char *step, char *message) {
     return false;
 }
 
-static LLVMTargetMachineRef create_machine(LLVMModuleRef module, const Target *target, Error *error) {
+/* ---- Target machines. One serves a single thread at a time, and is kept since it builds large tables ----
+ */
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Arena arena;
+static LIST(LLVMTargetMachineRef) spare_machines[JIT_TIER_OPTIMIZED + 1];
+
+/* LLVM's fast instruction selector gives up at each of our wide vectors, and starting again every time takes
+ * twice as long as going without it. At the lowest level only this option turns it off. */
+static void set_options(void) {
+    static const char *const words[] = {"drywarp", "-fast-isel=false"};
+    LLVMParseCommandLineOptions(COUNT_OF(words), words, NULL);
+}
+
+static LLVMTargetMachineRef create_machine(const Target *target, JitTier tier, Error *error) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_options);
     char *triple = LLVMGetDefaultTargetTriple(), *message = NULL;
     LLVMTargetRef architecture = NULL;
     LLVMTargetMachineRef machine = NULL;
-    if (LLVMGetTargetFromTriple(triple, &architecture, &message)) {
+    if (LLVMGetTargetFromTriple(triple, &architecture, &message))
         fail(error, "find the target", message);
-    } else {
-        machine = LLVMCreateTargetMachine(architecture, triple, target->cpu, target->features,
-                                          LLVMCodeGenLevelLess, LLVMRelocPIC, LLVMCodeModelSmall);
-        LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
-        LLVMSetTarget(module, triple);
-        LLVMSetModuleDataLayout(module, layout);
-        LLVMDisposeTargetData(layout);
-    }
+    else
+        machine =
+            LLVMCreateTargetMachine(architecture, triple, target->cpu, target->features,
+                                    tier == JIT_TIER_QUICK ? LLVMCodeGenLevelNone : LLVMCodeGenLevelLess,
+                                    LLVMRelocPIC, LLVMCodeModelSmall);
     LLVMDisposeMessage(triple);
     return machine;
+}
+
+static LLVMTargetMachineRef take_machine(const Target *target, JitTier tier, Error *error) {
+    pthread_mutex_lock(&lock);
+    LLVMTargetMachineRef machine =
+        spare_machines[tier].count ? spare_machines[tier].items[--spare_machines[tier].count] : NULL;
+    pthread_mutex_unlock(&lock);
+    return machine ? machine : create_machine(target, tier, error);
+}
+
+static void give_back_machine(LLVMTargetMachineRef machine, JitTier tier) {
+    pthread_mutex_lock(&lock);
+    LIST_PUSH(&arena, spare_machines[tier], machine);
+    pthread_mutex_unlock(&lock);
+}
+
+/* ---- One module ---- */
+
+static void aim_at(LLVMModuleRef module, LLVMTargetMachineRef machine) {
+    char *triple = LLVMGetTargetMachineTriple(machine);
+    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
+    LLVMSetTarget(module, triple);
+    LLVMSetModuleDataLayout(module, layout);
+    LLVMDisposeTargetData(layout);
+    LLVMDisposeMessage(triple);
 }
 
 static bool verify(LLVMModuleRef module, Error *error) {
@@ -70,11 +110,12 @@ static void dump_assembly(FILE *stream, LLVMModuleRef module, LLVMTargetMachineR
     LLVMDisposeModule(copy);
 }
 
-LLVMMemoryBufferRef generate_object(LLVMModuleRef module, const Target *target, bool optimize,
+LLVMMemoryBufferRef generate_object(LLVMModuleRef module, const Target *target, JitTier tier, bool optimize,
                                     FILE *llvm_dump, FILE *assembly_dump, Error *error) {
-    LLVMTargetMachineRef machine = create_machine(module, target, error);
+    LLVMTargetMachineRef machine = take_machine(target, tier, error);
     if (!machine)
         return NULL;
+    aim_at(module, machine);
     bool is_valid = verify(module, error);
     if (is_valid)
         run_passes(module, machine, optimize ? optimizing_passes : plain_passes);
@@ -87,6 +128,6 @@ LLVMMemoryBufferRef generate_object(LLVMModuleRef module, const Target *target, 
     if (is_valid && assembly_dump)
         dump_assembly(assembly_dump, module, machine, error);
     LLVMMemoryBufferRef object = is_valid ? emit_file(module, machine, LLVMObjectFile, error) : NULL;
-    LLVMDisposeTargetMachine(machine);
+    give_back_machine(machine, tier);
     return object;
 }

@@ -35,10 +35,22 @@ typedef struct {
                            lose */
 } JitLayout;
 
+/* How hard LLVM has worked. The tiers start from the same LLVM IR, so they have the same frames and waits,
+ * and a block may change from one to the other whenever it returns. */
+typedef enum { JIT_TIER_NONE, JIT_TIER_QUICK, JIT_TIER_OPTIMIZED } JitTier;
+
+/* What the choice of a tier goes by. */
 typedef struct {
-    JitEntry *entry;
-    size_t code_size;
+    uint32_t instructions; /* of LLVM's, which the time to compile follows */
+    bool may_run_long;     /* without returning to the scheduler, in a loop */
+} JitBulk;
+
+typedef struct {
+    JitEntry *_Atomic entry; /* of the best tier so far */
+    _Atomic JitTier tier;
+    _Atomic size_t code_size;
     JitLayout layout;
+    JitBulk bulk;
     const JitWait *waits;
     const JitSlot *slots;
 } JitKernel;
@@ -59,11 +71,18 @@ enum { JIT_HAS_FLUSH_MODE = false, JIT_VECTORS_MOVE_WHOLE = false };
 /* Turns the calling thread's flushing of subnormal operands and results on or off. */
 void jit_set_flushing(bool flushes);
 
-/* NULL on an error. */
-const JitKernel *jit_compile(const IrModule *module, JitOptions options, JitResolver *resolver, Error *error);
+/* The tier that the settings prescribe, or JIT_TIER_NONE if they leave the choice. */
+JitTier jit_fixed_tier(void);
 
-/* Such as "256x1x1.general". */
-const char *jit_describe(Arena *arena, JitOptions options);
+/* Finds the kernel in memory or in the cache, in the best tier that they have. Or else it does the short part
+ * of compiling, which tells all about the kernel but gives it no code yet. NULL on an error. */
+const JitKernel *jit_prepare(const IrModule *module, JitOptions options, JitResolver *resolver, Error *error);
+/* The long part: brings a kernel that was prepared from this module to at least that tier. */
+bool jit_compile(const JitKernel *kernel, const IrModule *module, JitTier tier, JitResolver *resolver,
+                 Error *error);
+
+/* Such as "256x1x1.general.quick". */
+const char *jit_describe(Arena *arena, JitOptions options, JitTier tier);
 
 /* Opens the file in the folder DRYWARP_DUMP for one stage of a kernel; NULL if no dump was asked for. */
 FILE *jit_open_dump(const char *kernel, const char *suffix);

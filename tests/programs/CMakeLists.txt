@@ -20,7 +20,7 @@ foreach(source ${programs})
 endforeach()
 
 # A slice of the other variants. The target below has them all.
-program_test(control/barriers unoptimized compute_50)
+program_test(control/barriers unoptimized quick compute_50)
 program_test(control/branches avx2)
 program_test(language/calls debug)
 program_test(memory/variables rdc cuda12)

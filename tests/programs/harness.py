@@ -75,6 +75,8 @@ SEVERAL_TARGETS = " ".join(f"-gencode arch=compute_{n},code=compute_{n}" for n i
 VARIANTS = {
     "cc": Variant("cc"),
     "unoptimized": Variant("cc", setting="DRYWARP_OPTIMIZE=0"),
+    "quick": Variant("cc", setting="DRYWARP_TIER=quick"),
+    "optimized": Variant("cc", setting="DRYWARP_TIER=optimized"),
     "scalar": Variant("cc", setting="DRYWARP_LANES=1"),
     "one-thread": Variant("cc", setting="DRYWARP_THREADS=1"),
     "random": Variant("cc", setting="DRYWARP_SCHEDULE=random"),
