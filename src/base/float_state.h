@@ -1,4 +1,4 @@
-/* Compiling may happen on the program's own thread, and computes with floats. It must neither see the
+/* Compiling and running kernels may happen on the program's own thread. They must neither see the
  * program's rounding mode and traps, nor leave flags behind. */
 #ifndef DRYWARP_BASE_FLOAT_STATE_H
 #define DRYWARP_BASE_FLOAT_STATE_H

@@ -51,11 +51,8 @@ static bool bind_grid(Block *block, const Grid *grid, uint64_t first) {
         jit->index[axis] = (uint32_t)(first % grid->grid_size[axis]);
         first /= grid->grid_size[axis];
     }
-    Error error = {0};
-    if (!block_fit_memory(block, &error)) {
-        report("%s", error.message);
+    if (!block_fit_memory(block))
         return false;
-    }
     /* Further blocks of this run find what the one before has left, as on a GPU. */
     block_soil_memory(block);
     return true;
@@ -73,16 +70,39 @@ static BlockStatus run_warps(Block *block) {
     return status;
 }
 
-BlockStatus block_run_form(Block *block, const JitKernel *form, uint64_t count) {
+static void advance_index(JitBlock *jit) {
+    for (int axis = 0; axis < 3 && ++jit->index[axis] == jit->grid_size[axis]; axis++)
+        jit->index[axis] = 0;
+}
+
+/* A block that never waits may take only nanoseconds, and needs nothing of the warp scheduler. */
+static BlockStatus run_straight(Block *block, const JitKernel *form, uint64_t count) {
     JitBlock *jit = &block->jit;
+    JitEntry *entry = form->entry;
+    BlockStatus status = BLOCK_FINISHED;
+    block->kernel = form;
+    for (; count && status == BLOCK_FINISHED; count--) {
+        status = entry(jit) == JIT_DONE ? BLOCK_FINISHED : BLOCK_FAULTED;
+        if (block->is_asynchronous)
+            status = asynchronous_continue(block, status);
+        if (status == BLOCK_FINISHED)
+            advance_index(jit);
+    }
+    return status;
+}
+
+BlockStatus block_run_form(Block *block, const JitKernel *form, uint64_t count) {
+    const JitLayout *layout = &form->layout;
+    if (!layout->wait_count && !layout->is_general && !layout->flushes && form->tier == JIT_TIER_OPTIMIZED &&
+        !hooks.block_started && !hooks.block_stopped)
+        return run_straight(block, form, count);
     for (; count; count--) {
-        HOOK(block_started, jit);
+        HOOK(block_started, &block->jit);
         warps_start(block, form);
         BlockStatus status = run_warps(block);
         if (status != BLOCK_FINISHED)
             return status;
-        for (int axis = 0; axis < 3 && ++jit->index[axis] == jit->grid_size[axis]; axis++)
-            jit->index[axis] = 0;
+        advance_index(&block->jit);
     }
     return BLOCK_FINISHED;
 }

@@ -133,8 +133,8 @@ BlockStatus block_run_faster_form(Block *block, uint64_t count);
 /* ---- block_memory.c ---- */
 
 bool block_reserve_memory(Block *block, Error *error);
-/* Sizes the shared memory, frames and local memory for the block's grid. */
-bool block_fit_memory(Block *block, Error *error);
+/* Sizes the shared memory, frames and local memory for the block's grid. Reports a failure. */
+bool block_fit_memory(Block *block);
 /* Overwrites the shared memory with a value that no program could mistake for cleared. */
 void block_soil_memory(Block *block);
 void block_release_memory(Block *block);

@@ -71,7 +71,7 @@ static bool fit_buffer(Buffer *buffer, size_t size) {
     return buffer->data != NULL;
 }
 
-bool block_fit_memory(Block *block, Error *error) {
+bool block_fit_memory(Block *block) {
     const Grid *grid = block->grid;
     const JitLayout *layout = &grid->variant->first->layout;
     uint32_t beyond = layout->has_stack ? STACK_FACTOR * grid->stack_size : 0;
@@ -82,8 +82,10 @@ bool block_fit_memory(Block *block, Error *error) {
     block->shared_size = variant_module(grid->variant)->shared_end + grid->dynamic_shared_size;
     if (!make_accessible(block, align_up(block->shared_size + 2 * JIT_SHARED_SLACK, (size_t)getpagesize())) ||
         !fit_buffer(&block->frames, (size_t)layout->frame_size * block->warp_count) ||
-        !fit_buffer(&block->local, warp_size + block->jit.local_stride * (block->warp_count - 1)))
-        return error_set(error, ERROR_SYSTEM, "cannot get the memory for a block: %s", strerror(errno));
+        !fit_buffer(&block->local, warp_size + block->jit.local_stride * (block->warp_count - 1))) {
+        report("cannot get the memory for a block: %s", strerror(errno));
+        return false;
+    }
     block->jit.frames = block->frames.data;
     block->jit.local = block->local.data;
     return true;

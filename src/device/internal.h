@@ -114,7 +114,7 @@ typedef struct {
     const PtxKernel *declaration;
     KernelCode *code;
     const uint64_t *symbols;
-    bool uses_heap, uses_printf;
+    bool uses_heap, uses_printf, uses_runtime;
 } LoadedKernel;
 
 static inline const LoadedKernel *kernel_loaded(const Kernel *kernel) {
@@ -173,6 +173,8 @@ void output_release(void);
 unsigned threads_available(void);
 /* Starts a detached thread that takes none of the program's signals, and has a clean floating-point state. */
 bool thread_start(const char *name, void (*body)(void));
+bool thread_is_ours(void);
+void condition_wait_for(pthread_cond_t *condition, pthread_mutex_t *lock, uint64_t nanoseconds);
 /* Spins for a short while until the counter reaches the value, and says whether it did. */
 bool spin_until(const _Atomic uint64_t *counter, uint64_t value, uint64_t nanoseconds);
 

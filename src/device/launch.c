@@ -5,6 +5,7 @@
 #include "device/compilers.h"
 #include "device/internal.h"
 #include "device/scheduler.h"
+#include "device/shares.h"
 
 #include <sched.h>
 #include <stdalign.h>
@@ -12,8 +13,11 @@
 #include <string.h>
 
 enum {
-    CHUNK_COST = 1 << 16,   /* in Grid's block_cost: enough to hide the claiming of a chunk */
-    CHUNKS_PER_WORKER = 64, /* enough to even out blocks of unequal length */
+    /* In Grid's block_cost: */
+    CHUNK_COST = 1 << 16,       /* enough to hide the claiming of a chunk */
+    LEAST_CHUNK_COST = 1 << 12, /* at the end of a share */
+    WORKER_COST = 1 << 13,      /* worth one more worker */
+    CHUNKS_PER_WORKER = 64,     /* enough to even out blocks of unequal length */
     MAX_EVEN_CHUNK = 256,
     YIELDS_PER_PAUSE = 256, /* then the host's scheduler gets a chance to run whom we are waiting for */
     MAX_SPARE_SLOTS = 1024,
@@ -36,6 +40,7 @@ typedef struct {
     Grid grid;
     const Kernel *kernel;
     uint64_t chunk_size;
+    Shares *shares;  /* NULL if the blocks start in rising order */
     uint64_t window; /* blocks start in a random order within each run of so many; 1 keeps them in order */
     uint64_t workspace;
     uint32_t resident_limit;
@@ -133,8 +138,20 @@ static BlockStatus run_random_block(LaunchWork *launch, Block *block) {
     return block_run(block, &launch->grid, start + dice_shuffle(dice, position - start, count), 1);
 }
 
+static BlockStatus run_share(LaunchWork *launch, Block *block, uint32_t share) {
+    for (uint64_t first = 0, count = 0; (count = shares_claim(launch->shares, &share, &first));) {
+        BlockStatus status = block_run(block, &launch->grid, first, count);
+        if (status != BLOCK_FINISHED || launch->work.context->failure || scheduler_is_contended())
+            return status;
+    }
+    launch->work.next_part = launch->work.part_count;
+    return BLOCK_FINISHED;
+}
+
 /* Starts blocks until there are none, one yields, or others deserve a turn. */
-static BlockStatus run_new_blocks(LaunchWork *launch, Block *block) {
+static BlockStatus run_new_blocks(LaunchWork *launch, Block *block, uint32_t share) {
+    if (launch->shares)
+        return run_share(launch, block, share);
     if (schedule_is_random)
         return run_random_block(launch, block);
     uint64_t step = launch->grid.may_yield || launch->grid.cluster_blocks > 1 ? 1 : launch->chunk_size;
@@ -150,7 +167,7 @@ static BlockStatus run_new_blocks(LaunchWork *launch, Block *block) {
     return BLOCK_FINISHED;
 }
 
-static BlockStatus run_slot(LaunchWork *launch, Slot *slot, bool is_new) {
+static BlockStatus run_slot(LaunchWork *launch, Slot *slot, bool is_new, uint32_t share) {
     if (!slot->block) {
         Error error = {0};
         slot->block = block_create(&error);
@@ -160,7 +177,7 @@ static BlockStatus run_slot(LaunchWork *launch, Slot *slot, bool is_new) {
             return BLOCK_FAULTED;
         }
     }
-    BlockStatus status = is_new ? run_new_blocks(launch, slot->block) : block_resume(slot->block);
+    BlockStatus status = is_new ? run_new_blocks(launch, slot->block, share) : block_resume(slot->block);
     if (status == BLOCK_FAULTED)
         fail(launch, block_fault(slot->block));
     return status;
@@ -230,11 +247,12 @@ static bool launch_take_turn(Work *work) {
         launch->resident_count++;
         launch->admissions -= launch->admissions > 0;
     }
+    uint32_t share = launch->shares ? shares_join(launch->shares) : 0;
 
     scheduler_unlock();
     if (should_pause)
         sched_yield();
-    BlockStatus status = run_slot(launch, slot, is_new);
+    BlockStatus status = run_slot(launch, slot, is_new, share);
     scheduler_lock();
 
     if (status == BLOCK_YIELDED) {
@@ -245,7 +263,10 @@ static bool launch_take_turn(Work *work) {
     launch->yields = 0;
     if (own_slot)
         slot_give_back(own_slot);
-    own_slot = slot;
+    if (thread_is_ours())
+        own_slot = slot;
+    else
+        slot_give_back(slot);
     return true;
 }
 
@@ -257,6 +278,7 @@ static void retire_launch(Work *work) {
         reserved_count -= launch->work.part_count;
     if (launch->workspace)
         memory_free(launch->workspace);
+    free(launch->shares);
 }
 
 /* ---- Preparing ---- */
@@ -359,11 +381,23 @@ static Status add_workspace(LaunchWork *launch) {
 }
 
 static void choose_chunks(LaunchWork *launch) {
-    uint64_t blocks = launch->work.part_count;
-    uint64_t cheapest = CHUNK_COST / larger(launch->grid.block_cost, 1);
+    const Grid *grid = &launch->grid;
+    uint64_t blocks = launch->work.part_count, cost = larger(grid->block_cost, 1);
     uint64_t even = smaller(blocks / scheduler_worker_count() / CHUNKS_PER_WORKER, MAX_EVEN_CHUNK);
-    launch->chunk_size = larger(larger(cheapest, even), 1);
-    launch->work.width = launch->grid.may_yield ? blocks : (blocks - 1) / launch->chunk_size + 1;
+    launch->chunk_size = larger(larger(CHUNK_COST / cost, even), 1);
+    launch->work.width = grid->may_yield ? blocks : (blocks - 1) / larger(WORKER_COST / cost, 1) + 1;
+    if (grid->may_yield || grid->cluster_blocks > 1 || schedule_is_random)
+        return;
+    /* These depend on the thread's locale, and on what it has called. */
+    const LoadedKernel *kernel = kernel_loaded(launch->kernel);
+    launch->work.suits_caller = !kernel->uses_printf && !kernel->uses_runtime;
+    /* A short text is expected in the order of the blocks. */
+    if (kernel->uses_printf)
+        launch->work.width = (blocks - 1) / launch->chunk_size + 1;
+    uint32_t share_count = smaller(launch->work.width, scheduler_worker_count());
+    if (share_count > 1)
+        launch->shares =
+            shares_create(blocks, share_count, larger(LEAST_CHUNK_COST / cost, 1), launch->chunk_size);
 }
 
 /* CUDA promises no order, but look-back scans count on earlier blocks having started. So where blocks may

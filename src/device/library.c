@@ -306,6 +306,7 @@ static Status translate(Library *library, const char *name, LoadedKernel **trans
     kernel->declaration = declaration;
     kernel->uses_heap = calls_service(code, heap_malloc);
     kernel->uses_printf = calls_service(code, service_vprintf);
+    kernel->uses_runtime = calls_service(code, nested_service);
     if (hooks.instrument)
         kernel->kernel.note = hooks.instrument(code, declaration);
     kernel->code = kernel_code_create(code);

@@ -1,7 +1,9 @@
 /* The worker pool, and the choice of what each worker does next. */
 #include "device/scheduler.h"
+#include "base/float_state.h"
 #include "device/gate.h"
 #include "device/internal.h"
+#include "device/seat.h"
 
 #include <sched.h>
 #include <stdatomic.h>
@@ -12,6 +14,7 @@ enum {
     MAX_WORKERS = 1024,
     WORKER_SPIN_NANOSECONDS = 50000, /* about what it costs to sleep and be woken */
     HOST_SPIN_NANOSECONDS = 20000,
+    SEATED_SPIN_NANOSECONDS = 100000,
     REST_NANOSECONDS = 50000,
     EXIT_WAIT_SECONDS = 2,
     LEAST_COMPILE_NANOSECONDS = 50000, /* anything quicker was only a look-up */
@@ -112,6 +115,8 @@ void scheduler_glance(void) {
     gate_remove_demand(&demand);
 }
 
+static void work_toward(Marker marker);
+
 void marker_wait(Marker marker) {
     Stream *stream = marker.stream;
     Demand demand = {marker};
@@ -120,6 +125,7 @@ void marker_wait(Marker marker) {
         add_demand(&demand);
     else
         scheduler_glance();
+    work_toward(marker);
     /* Spinning pays only while it takes no CPU from a worker. */
     if (!marker_is_reached(marker) && larger(pool.running + pool.waking, 1) < pool.cpu_count) {
         scheduler_unlock();
@@ -453,6 +459,48 @@ static void take_turn(Work *work) {
     retire_complete_work();
 }
 
+static void take_counted_turn(Work *work) {
+    pool.running++;
+    take_turn(work);
+    if (--pool.running == 0 && (pool.pauses || pool.is_stopping))
+        pthread_cond_broadcast(&progress);
+}
+
+/* The work that a thread which waits for the marker may help with, or NULL. */
+static Work *work_for_caller(Marker marker) {
+    if (marker_is_reached(marker) || scheduler_is_contended())
+        return NULL;
+    Work *work = STAILQ_FIRST(&marker.stream->queue);
+    return work->suits_caller ? work : NULL;
+}
+
+static void work_in_seat(Marker marker) {
+    bool goes_on = true;
+    for (Work *work = NULL; goes_on && (work = work_for_caller(marker));) {
+        if (wants_worker(work)) {
+            fenv_t theirs = float_state_reset();
+            take_counted_turn(work);
+            fesetenv(&theirs);
+            continue;
+        }
+        uint64_t next = marker.stream->completed + 1;
+        scheduler_unlock();
+        goes_on = spin_until(&marker.stream->completed, next, SEATED_SPIN_NANOSECONDS);
+        scheduler_lock();
+    }
+    seat_leave();
+    offer_work();
+}
+
+/* A lone worker keeps its seat, since work that nobody waits for would not start. Tools keep state by thread.
+ */
+static void work_toward(Marker marker) {
+    if (pool.count > 1 && !hooks.submitted && work_for_caller(marker) && seat_suits_thread() && seat_take())
+        work_in_seat(marker);
+    if (!marker_is_reached(marker))
+        seat_recall_worker();
+}
+
 /* The gate also opens with time. */
 static void wait_at_gate(void) {
     offer_work();
@@ -460,18 +508,18 @@ static void wait_at_gate(void) {
         gate_cancel_turns();
         pthread_cond_broadcast(&progress);
     }
-    uint64_t end = clock_nanoseconds() + GATE_POLL_NANOSECONDS;
-    struct timespec deadline = {(time_t)(end / 1000000000), (long)(end % 1000000000)};
     if (busy_count)
-        pthread_cond_clockwait(&work_offered, &lock, CLOCK_MONOTONIC, &deadline);
+        condition_wait_for(&work_offered, &lock, GATE_POLL_NANOSECONDS);
     else
         pthread_cond_wait(&work_offered, &lock);
 }
 
 static void wait_for_offer(void) {
     offer_work(); /* what this thread cannot do may be a host call */
+    if (!busy_count && seat_lend(&lock))
+        return;
     /* Leave a CPU to the thread that submits. */
-    if (pool.running + pool.spinning + 1 < pool.cpu_count) {
+    if (pool.running + pool.spinning + !seat_is_taken() < pool.cpu_count) {
         uint64_t next = pool.offers + 1;
         pool.spinning++;
         scheduler_unlock();
@@ -494,10 +542,7 @@ static void worker_main(void) {
         if (!work && !pool.is_stopping) {
             (schedule_is_random ? wait_at_gate : wait_for_offer)();
         } else if (work) {
-            pool.running++;
-            take_turn(work);
-            if (--pool.running == 0 && pool.pauses)
-                pthread_cond_broadcast(&progress);
+            take_counted_turn(work);
         } else {
             pthread_cond_broadcast(&progress);
             pthread_cond_wait(&work_offered, &lock);

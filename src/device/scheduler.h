@@ -63,9 +63,10 @@ struct Work {
     const WorkType *type;
     Context *context;
     uint64_t part_count;
-    uint64_t width;  /* how many workers it can keep busy */
-    bool is_awaited; /* the call that submits it returns only when it is complete */
-    Marker after;    /* it does not start before this */
+    uint64_t width;    /* how many workers it can keep busy */
+    bool is_awaited;   /* the call that submits it returns only when it is complete */
+    bool suits_caller; /* a thread of the program that waits for it may take turns: see seat.h */
+    Marker after;      /* it does not start before this */
 
     Stream *stream;
     STAILQ_ENTRY(Work) link;

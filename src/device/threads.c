@@ -72,7 +72,14 @@ unsigned threads_available(void) {
     return smaller(count, control_group_quota());
 }
 
+static _Thread_local bool is_ours;
+
+bool thread_is_ours(void) {
+    return is_ours;
+}
+
 static void *thread_main(void *body) {
+    is_ours = true;
     /* A thread inherits its creator's rounding and denormal modes, and follows the program's locale. */
     fesetenv(FE_DFL_ENV);
     uselocale(newlocale(LC_ALL_MASK, "C", NULL));
@@ -101,6 +108,12 @@ bool thread_start(const char *name, void (*body)(void)) {
     pthread_setname_np(thread, name);
     pthread_detach(thread);
     return true;
+}
+
+void condition_wait_for(pthread_cond_t *condition, pthread_mutex_t *lock, uint64_t nanoseconds) {
+    uint64_t end = clock_nanoseconds() + nanoseconds;
+    struct timespec deadline = {(time_t)(end / 1000000000), (long)(end % 1000000000)};
+    pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &deadline);
 }
 
 bool spin_until(const _Atomic uint64_t *counter, uint64_t value, uint64_t nanoseconds) {

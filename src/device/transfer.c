@@ -75,6 +75,7 @@ static Transfer *transfer_create(const WorkType *type, const Submission *submiss
                                  size_t staged_size) {
     size_t part_count = extent_is_empty(extent) ? 0 : (extent_size(extent) - 1) / PART_SIZE + 1;
     Transfer *transfer = work_create(type, submission->context, sizeof *transfer + staged_size, part_count);
+    transfer->work.suits_caller = true;
     transfer->extent = extent;
     return transfer;
 }

@@ -26,6 +26,10 @@ __global__ void insist() {
 __global__ void divide(float *quotient, float divisor) {
     *quotient = 1 / divisor + __sinf(divisor - 3);
 }
+__global__ void add_third(int *sums, float divisor) {
+    if (threadIdx.x == 0)
+        sums[blockIdx.x] += __float_as_int(1 / divisor) & 0xFF;
+}
 __global__ void use_local(int *result, int index) {
     volatile int array[32];
     for (int i = 0; i < 32; i++)
@@ -141,6 +145,39 @@ static void rounding() {
     printf("%x %d\n", *bits, fegetround() == FE_DOWNWARD && !fetestexcept(FE_ALL_EXCEPT));
 }
 
+// A thread that waits again and again comes to run blocks itself.
+static void wait_often() {
+    const int blocks = 2000, launches = 300;
+    int *sums = allocate(blocks * sizeof *sums), wrong = 0;
+    for (int launch = 0; launch < launches; launch++) {
+        add_third<<<blocks, 32>>>(sums, 3);
+        cudaDeviceSynchronize();
+    }
+    static int copy[blocks];
+    cudaMemcpy(copy, sums, sizeof copy, cudaMemcpyDeviceToHost);
+    for (int sum : copy)
+        wrong += sum != launches * 0xAB;
+    printf("%d wrong\n", wrong);
+    add_third<<<blocks, 32>>>(sums + (1 << 30), 3);
+    print(cudaDeviceSynchronize());
+}
+
+static void waits_with_traps() {
+    fesetround(FE_DOWNWARD);
+    feclearexcept(FE_ALL_EXCEPT);
+    feenableexcept(FE_ALL_EXCEPT);
+    wait_often();
+    printf("%d\n", fegetround() == FE_DOWNWARD && !fetestexcept(FE_ALL_EXCEPT));
+}
+
+static void waits_without_signals() {
+    sigset_t faults;
+    sigemptyset(&faults);
+    sigaddset(&faults, SIGSEGV);
+    sigprocmask(SIG_BLOCK, &faults, nullptr);
+    wait_often();
+}
+
 // A grid-stride loop with a local array, whose warps take turns as vectors, but not as scalars.
 static void local_arrays() {
     const int count = 10000;
@@ -175,10 +212,11 @@ int main(int, char **arguments) {
     const struct {
         const char *name;
         void (*run)();
-    } cases[] = {CASE(dereference),   CASE(own_handler),   CASE(late_handler), CASE(freed),
-                 CASE(wild_local),    CASE(stale_handles), CASE(endless),      CASE(print_order),
-                 CASE(failed_assert), CASE(forked),        CASE(rounding),     CASE(plug_in),
-                 CASE(local_arrays)};
+    } cases[] = {CASE(dereference),  CASE(own_handler),      CASE(late_handler),
+                 CASE(freed),        CASE(wild_local),       CASE(stale_handles),
+                 CASE(endless),      CASE(print_order),      CASE(failed_assert),
+                 CASE(forked),       CASE(rounding),         CASE(plug_in),
+                 CASE(local_arrays), CASE(waits_with_traps), CASE(waits_without_signals)};
     alarm(60);
     for (auto &each : cases)
         if (!strcmp(arguments[1], each.name))

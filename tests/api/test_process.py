@@ -86,6 +86,11 @@ class Process(CommandTest):
     def test_kernels_ignore_the_hosts_rounding_mode(self):
         self.assert_prints("rounding", "3eaaaaab 1")
 
+    def test_a_waiting_thread_runs_blocks_as_a_worker_would(self):
+        self.environment["DRYWARP_THREADS"] = "2"
+        self.assert_prints("waits_with_traps", "0 wrong", "cudaErrorIllegalAddress", "1")
+        self.assert_prints("waits_without_signals", "0 wrong", "cudaErrorIllegalAddress")
+
     def test_a_plug_in_can_be_closed_and_opened_again(self):
         self.drywarp("cc", "-shared", "-Xcompiler", "-fPIC", HERE / "plug_in.cu", "-o", "plug_in.so")
         self.assert_prints("plug_in", "cudaSuccess", "41", "cudaSuccess", "41")

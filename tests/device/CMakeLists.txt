@@ -1,2 +1,3 @@
 drywarp_unit_test(test_allocation drywarp_device)
 drywarp_unit_test(test_streams drywarp_device)
+drywarp_unit_test(test_shares drywarp_device)
