@@ -34,6 +34,12 @@ static inline int64_t sign_extend(uint64_t value, unsigned width) {
     return (int64_t)(value << (64 - width)) >> (64 - width);
 }
 
+/* A hash whose high bits are the good ones. The factor is 2^64 over the golden ratio, whose multiples spread
+ * neighbouring numbers as evenly as any can. */
+static inline uint64_t hash_word(uint64_t word) {
+    return word * UINT64_C(0x9E3779B97F4A7C15);
+}
+
 /* Of a 32-bit set. */
 #define EACH_BIT(bit, set)                                                                                   \
     for (uint32_t bit##s_left = (set), bit;                                                                  \

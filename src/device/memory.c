@@ -12,6 +12,7 @@
 enum {
     UNITS_PER_GRANULE = GRANULE / MEMORY_ALIGNMENT,
     LARGEST_SMALL_SIZE = GRANULE / 2,
+    LEAST_FOR_HUGE_PAGES = GRANULE / 8,
     FRESH_REGIONS = 32,        /* up to so many, guarded memory takes another before it reuses an address */
     SHARED_REGIONS_TRIED = 16, /* before another is mapped; this bounds the time of an allocation */
 };
@@ -97,9 +98,18 @@ static void unmap(Region *region) {
     free(region);
 }
 
+static bool fits_in_host(uint64_t size) {
+    return size / sysconf(_SC_PAGESIZE) <= (uint64_t)sysconf(_SC_PHYS_PAGES);
+}
+
+/* One touch commits a whole page. What takes half of the host's memory or more is probably used sparsely. */
+static bool deserves_huge_pages(const Allocation *request) {
+    return request->size >= LEAST_FOR_HUGE_PAGES && fits_in_host(2 * request->size);
+}
+
 static bool has_room(const Allocation *request, uint64_t size) {
     if (request->kind == MEMORY_PINNED)
-        return size / sysconf(_SC_PAGESIZE) <= (uint64_t)sysconf(_SC_PHYS_PAGES);
+        return fits_in_host(size);
     if (request->kind == MEMORY_MANAGED)
         return true;
     const Device *device = request->context->device;
@@ -127,7 +137,7 @@ static Region *region_map(const Allocation *request, uint64_t size, const Shared
     region->whole.address = start;
     bool is_filled = lent ? space_fill_from_file(start, size, lent->descriptor)
                           : space_fill(start, size, is_for_host(region));
-    if (is_filled && request->size > LARGEST_SMALL_SIZE)
+    if (is_filled && deserves_huge_pages(request))
         madvise(memory_storage(start), size, MADV_HUGEPAGE);
     if (!is_filled || !expose(region)) {
         unmap(region);

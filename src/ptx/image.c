@@ -62,13 +62,13 @@ static void read_ptx_section(const Reader *reader, const Elf_Data *section) {
     for (size_t i = 0; i < section->d_size; i++)
         if (!text[i])
             text[i] = '\n';
-    char *version = strstr(text, ".version");
-    while (version && (version = strstr(version, "\n.version"))) {
-        *version++ = '\0';
+    for (char *next = NULL; text; text = next) {
+        char *version = strstr(text, ".version");
+        next = version ? strstr(version, "\n.version") : NULL;
+        if (next)
+            *next++ = '\0';
         LIST_PUSH(reader->arena, reader->images->units, (PtxText){text, strlen(text)});
-        text = version;
     }
-    LIST_PUSH(reader->arena, reader->images->units, (PtxText){text, strlen(text)});
 }
 
 static bool read_fat_section(const Reader *reader, const Elf_Data *section) {

@@ -2,6 +2,8 @@
 #include "device/dice.h"
 #include "tools/check/clock.h"
 
+#include <malloc.h>
+#include <pthread.h>
 #include <setjmp.h>
 
 #include <cmocka.h>
@@ -35,7 +37,31 @@ static void follows_a_plain_model(void **unused) {
         clock_assign(&clocks[clock], NULL);
 }
 
+static void *join_large_clocks(void *unused) {
+    Clock *clocks[2] = {0};
+    for (uint64_t agent = 0; agent < 1000; agent++)
+        clock_advance(&clocks[agent % 2], agent, 1);
+    clock_join(&clocks[0], clocks[1]);
+    clock_assign(&clocks[0], NULL);
+    clock_assign(&clocks[1], NULL);
+    return unused;
+}
+
+static size_t heap_after_a_thread(void) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, join_large_clocks, NULL);
+    pthread_join(thread, NULL);
+    return mallinfo2().uordblks;
+}
+
+static void a_thread_leaves_nothing_behind(void **unused) {
+    (void)unused;
+    size_t before = heap_after_a_thread();
+    assert_in_range(heap_after_a_thread(), 0, before + 4096);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(follows_a_plain_model)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(follows_a_plain_model),
+                                       cmocka_unit_test(a_thread_leaves_nothing_behind)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,6 +5,8 @@
 #include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -86,6 +88,35 @@ static void the_card_fills_up(void **state) {
     assert_int_equal(memory_allocate(&allocation), STATUS_OK);
 }
 
+static bool asks_for_huge_pages(Context *context, uint64_t size) {
+    Allocation allocation = {.size = size, .kind = MEMORY_MANAGED, .context = context};
+    assert_int_equal(memory_allocate(&allocation), STATUS_OK);
+    uintptr_t storage = (uintptr_t)memory_storage(allocation.address);
+    FILE *maps = fopen("/proc/self/smaps", "r");
+    bool is_inside = false, asks = false;
+    for (char line[512], *rest = NULL; fgets(line, sizeof line, maps);) {
+        uintptr_t start = strtoull(line, &rest, 16);
+        if (*rest == '-')
+            is_inside = start <= storage && storage < strtoull(rest + 1, NULL, 16);
+        asks |= is_inside && strstr(line, "VmFlags:") && strstr(line, " hg");
+    }
+    fclose(maps);
+    memory_free(allocation.address);
+    return asks;
+}
+
+static void only_what_may_be_dense_gets_huge_pages(void **state) {
+    uint64_t host_size = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    if (access("/sys/kernel/mm/transparent_hugepage", F_OK) || host_size > UINT64_C(128) << 30) {
+        print_message("this machine has no huge pages, or more memory than the card\n");
+        skip();
+    }
+    assert_false(asks_for_huge_pages(*state, 4096));
+    assert_true(asks_for_huge_pages(*state, 1 << 20));
+    assert_true(asks_for_huge_pages(*state, 64 << 20));
+    assert_false(asks_for_huge_pages(*state, host_size));
+}
+
 static int create_context(void **state) {
     return context_create(device_at(0), (Context **)state);
 }
@@ -100,6 +131,8 @@ int main(void) {
         cmocka_unit_test(extents_agree_with_a_model),
         cmocka_unit_test_setup_teardown(small_allocations_share_mappings, create_context, destroy_context),
         cmocka_unit_test_setup_teardown(the_card_fills_up, create_context, destroy_context),
+        cmocka_unit_test_setup_teardown(only_what_may_be_dense_gets_huge_pages, create_context,
+                                        destroy_context),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

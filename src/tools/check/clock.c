@@ -1,6 +1,7 @@
 /* Clocks as binary radix trees, in which a branch stands only where two agents' numbers first differ. */
 #include "tools/check/clock.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -52,17 +53,7 @@ static _Thread_local Memo *memos;
 static _Thread_local uint32_t memo_attempts, steps;
 
 static Memo *memo_of(const Clock *first, const Clock *second) {
-    const uint64_t mixer = 0x9E3779B97F4A7C15;
-    return &memos[((uintptr_t)first * mixer + (uintptr_t)second) * mixer >> (64 - MEMO_BITS)];
-}
-
-static void remember(Clock *first, Clock *second, Clock *result) {
-    if (!memos)
-        memos = heap_allocate(sizeof(Memo) << MEMO_BITS);
-    memo_attempts++;
-    Memo *memo = memo_of(first, second);
-    if (!memo->result)
-        *memo = (Memo){retain(first), retain(second), retain(result)};
+    return &memos[hash_word(hash_word((uintptr_t)first) + (uintptr_t)second) >> (64 - MEMO_BITS)];
 }
 
 static void forget_unions(void) {
@@ -73,6 +64,32 @@ static void forget_unions(void) {
         *memo = (Memo){0};
     }
     memo_attempts = 0;
+}
+
+static pthread_key_t memo_key;
+
+/* Other destructors of the thread may still join clocks, and then make new memos. */
+static void free_memos(void *table) {
+    forget_unions();
+    free(table);
+    memos = NULL;
+}
+
+static void create_memo_key(void) {
+    pthread_key_create(&memo_key, free_memos);
+}
+
+static void remember(Clock *first, Clock *second, Clock *result) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!memos) {
+        memos = heap_allocate(sizeof(Memo) << MEMO_BITS);
+        pthread_once(&once, create_memo_key);
+        pthread_setspecific(memo_key, memos);
+    }
+    memo_attempts++;
+    Memo *memo = memo_of(first, second);
+    if (!memo->result)
+        *memo = (Memo){retain(first), retain(second), retain(result)};
 }
 
 /* One of the two if that will do, or else a new clock that nobody holds yet. Where they are equal it takes

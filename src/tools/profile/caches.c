@@ -37,8 +37,8 @@ static bool is_taken(const Touch *touch) {
 }
 
 static void put_touch(Touches *touches, const Touch *touch) {
-    uint64_t hash = (hash_line(touch->line) + touch->time) * HASH_MULTIPLIER;
-    hash = (hash ^ hash >> 32) * HASH_MULTIPLIER;
+    uint64_t hash = hash_word(hash_line(touch->line) + touch->time);
+    hash = hash_word(hash ^ hash >> 32);
     Touch *slot = NULL;
     for (uint32_t index = hash >> 40;; index++) {
         slot = &touches->slots[index & (touches->capacity - 1)];

@@ -49,7 +49,7 @@ typedef struct {
 } Visitor;
 
 static inline uint64_t hash_line(uint64_t line) {
-    return (line + 1) * HASH_MULTIPLIER;
+    return hash_word(line + 1);
 }
 
 static inline bool is_sampled(const Touches *touches, uint64_t line) {

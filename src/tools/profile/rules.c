@@ -18,7 +18,7 @@ static void find_footprint(const uint64_t *addresses, uint32_t mask, uint32_t si
     EACH_BIT (lane, mask) {
         uint64_t line = addresses[lane] / LINE_SIZE;
         footprint->pieces[count] = (Piece){line};
-        uint8_t slot = (uint8_t)(line * HASH_MULTIPLIER >> (64 - SLOT_BITS));
+        uint8_t slot = (uint8_t)(hash_word(line) >> (64 - SLOT_BITS));
         while (footprint->pieces[smaller(slots[slot], count)].line != line)
             slot++;
         uint32_t index = slots[slot] = (uint8_t)smaller(slots[slot], count);

@@ -6,9 +6,6 @@
 
 enum { BANK_SIZE = 4, BANK_COUNT = 32, SECTOR_SIZE = 32, LINE_SIZE = 128 };
 
-/* 2^64 over the golden ratio: its multiples spread neighbouring numbers as evenly as any can. */
-#define HASH_MULTIPLIER UINT64_C(0x9E3779B97F4A7C15)
-
 typedef enum {
     ACCESS_GLOBAL_LOAD,
     ACCESS_GLOBAL_STORE,

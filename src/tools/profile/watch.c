@@ -67,7 +67,7 @@ static uint64_t variety_of(const SiteRecord *site, uint32_t mask) {
 
 /* A request that walks along a line takes neighbouring memos, so that it never displaces itself. */
 static Memo *memo_at(const BlockState *block, uint64_t hash, uint64_t start) {
-    uint64_t index = ((hash ^ hash >> 29) * HASH_MULTIPLIER >> (64 - MEMO_BITS)) + start / BANK_SIZE +
+    uint64_t index = (hash_word(hash ^ hash >> 29) >> (64 - MEMO_BITS)) + start / BANK_SIZE +
                      start % BANK_SIZE * BANK_COUNT;
     return &block->workshop->memos[index % (1 << MEMO_BITS)];
 }

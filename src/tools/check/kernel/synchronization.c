@@ -28,7 +28,7 @@ static uint64_t agent_of(Serial identity, uint32_t member) {
 }
 
 static uint32_t hash_address(uint64_t address, unsigned bits) {
-    return address / WORD_SIZE * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bits);
+    return hash_word(address / WORD_SIZE) >> (64 - bits);
 }
 
 static void lock_flag(Flag *flag) {

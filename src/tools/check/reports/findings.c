@@ -156,9 +156,8 @@ static Table *make_table(void) {
 
 /* The key's number, or else 0 and the slot that it would get. */
 static uint32_t look_up(Table *known, FindingKey key, Slot **slot) {
-    const uint64_t mixer = 0x9E3779B97F4A7C15;
-    uint64_t hash = ((uintptr_t)key.first * mixer + (uintptr_t)key.second) * mixer;
-    hash = (hash + (uint64_t)key.variety * FINDING_KIND_COUNT + key.kind) * mixer;
+    uint64_t hash = hash_word(hash_word((uintptr_t)key.first) + (uintptr_t)key.second);
+    hash = hash_word(hash + (uint64_t)key.variety * FINDING_KIND_COUNT + key.kind);
     for (uint32_t index = hash >> 40;; index++) {
         *slot = &known->slots[index % SLOT_COUNT];
         uint32_t number = atomic_load_explicit(&(*slot)->number, memory_order_acquire);
