@@ -1,5 +1,6 @@
 """Measures what the tools cost over `drywarp run`, in time and memory."""
 
+import math
 import statistics
 from dataclasses import dataclass
 
@@ -48,7 +49,7 @@ def report_kernels(kernels: list[str], build: Build, rounds: int, seconds: float
     ratios: list[list[float]] = []
     shares: list[tuple[float, str]] = []
     for kernel in kernels:
-        workers = time_kernel(kernel, backends, rounds, seconds)
+        workers = time_kernel(kernel, backends, math.ceil(rounds / 2), seconds)
         if failures := [f"{name}: {worker.error}" for name, worker in workers.items() if worker.error]:
             print(f"{kernel} FAILED under {failures[0]}", flush=True)
             continue

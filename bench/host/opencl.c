@@ -4,8 +4,10 @@
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define STANDARD "-cl-std=CL3.0"
 
@@ -32,8 +34,23 @@ static char *read_source(const char *name) {
     return text;
 }
 
-static cl_program build_program(cl_context context, cl_device_id device, const char *file) {
+/* Blanks the family's other kernels, which would take most of the time to compile. */
+static void keep_kernel(char *source, const char *name) {
+    static const char opening[] = "\nkernel void ", closing[] = "\n}\n";
+    for (char *next = source; (next = strstr(next, opening));) {
+        const char *own = next + strlen(opening), *last_line = strstr(own, closing);
+        if (!last_line)
+            fail("an OpenCL kernel has no end");
+        bool is_wanted = !strncmp(own, name, strlen(name)) && own[strlen(name)] == '(';
+        for (; next <= last_line + 1; next++)
+            if (!is_wanted && *next != '\n')
+                *next = ' ';
+    }
+}
+
+static cl_program build_program(cl_context context, cl_device_id device, const char *file, const char *name) {
     char *sources[] = {read_source("constants.h"), read_source(file)};
+    keep_kernel(sources[1], name);
     cl_int status;
     cl_program program = clCreateProgramWithSource(context, 2, (const char **)sources, NULL, &status);
     require(status, "creating the program");
@@ -73,7 +90,7 @@ static void open_kernel(const char *name, const Workload *workload) {
     require(status, "creating the context");
     queue = clCreateCommandQueueWithProperties(context, device, NULL, &status);
     require(status, "creating the queue");
-    kernel = clCreateKernel(build_program(context, device, workload->opencl_file), name, &status);
+    kernel = clCreateKernel(build_program(context, device, workload->opencl_file, name), name, &status);
     require(status, "looking for the kernel");
     set_arguments(context, workload);
     for (int axis = 0; axis < 2; axis++) {

@@ -72,33 +72,29 @@ static void start_search(void *const buffers[], const int sizes[]) {
 }
 
 static void bfs_step_loops(void *const buffers[], const int sizes[]) {
-    const int *starts = buffers[0], *neighbours = buffers[1];
-    int *levels = buffers[2], *changed = buffers[3];
-    int vertices = sizes[0], level = sizes[1], found = 0;
-#pragma omp parallel for reduction(| : found)
+    const int *starts = buffers[0], *neighbours = buffers[1], *levels = buffers[2];
+    unsigned char *reached = buffers[3];
+    int vertices = sizes[0], level = sizes[1];
+#pragma omp parallel for
     for (int vertex = 0; vertex < vertices; vertex++) {
         if (levels[vertex] != level)
             continue;
-        for (int edge = starts[vertex]; edge < starts[vertex + 1]; edge++) {
-            if (levels[neighbours[edge]] < 0) {
-                levels[neighbours[edge]] = level + 1;
-                found = 1;
-            }
-        }
+        for (int edge = starts[vertex]; edge < starts[vertex + 1]; edge++)
+            if (levels[neighbours[edge]] < 0)
+                reached[neighbours[edge]] = 1;
     }
-    *changed |= found;
 }
 
 const Workload workload_bfs_step = {
     .opencl_file = "gather.cl",
     .buffers = {{INPUT, I32, VERTICES + 1, 0, MEAN_ROW},
                 {INPUT, I32, EDGES, 0, VERTICES},
-                {UPDATED, I32, VERTICES, 0, LEVELS},
-                {UPDATED, I32, 1}},
+                {INPUT, I32, VERTICES, 0, LEVELS},
+                {UPDATED, U8, VERTICES}},
     .sizes = {VERTICES, LEVEL},
     .threads = {VERTICES, 1},
     .block = {512, 1},
     .loops = bfs_step_loops,
     .prepare = start_search,
-    .bytes = 4.0 * (3 * VERTICES + EDGES / (double)LEVELS), /* only the frontier's edges are read */
+    .bytes = 9.0 * VERTICES + 4.0 * EDGES / LEVELS, /* only the frontier's edges are read */
 };

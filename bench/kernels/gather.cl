@@ -17,16 +17,14 @@ kernel void sparse_product(global const int *starts, global const int *columns, 
     y[row] = sum;
 }
 
-kernel void bfs_step(global const int *starts, global const int *neighbours, global int *levels,
-                     global int *changed, int vertices, int level) {
+kernel void bfs_step(global const int *starts, global const int *neighbours, global const int *levels,
+                     global uchar *reached, int vertices, int level) {
     int vertex = get_global_id(0);
     if (vertex >= vertices || levels[vertex] != level)
         return;
     for (int edge = starts[vertex]; edge < starts[vertex + 1]; edge++) {
         int neighbour = neighbours[edge];
-        if (levels[neighbour] < 0) {
-            levels[neighbour] = level + 1;
-            *changed = 1;
-        }
+        if (levels[neighbour] < 0)
+            reached[neighbour] = 1;
     }
 }

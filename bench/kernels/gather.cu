@@ -18,17 +18,16 @@ extern "C" __global__ void sparse_product(const int *starts, const int *columns,
     y[row] = sum;
 }
 
-// One level of a breadth-first search, with a thread for each vertex. Unvisited vertices have a level of -1.
-extern "C" __global__ void bfs_step(const int *starts, const int *neighbours, int *levels, int *changed,
-                                    int vertices, int level) {
+// Marks the next frontier of a breadth-first search, with a thread for each vertex. Unvisited vertices have a
+// level of -1.
+extern "C" __global__ void bfs_step(const int *starts, const int *neighbours, const int *levels,
+                                    unsigned char *reached, int vertices, int level) {
     int vertex = blockIdx.x * blockDim.x + threadIdx.x;
     if (vertex >= vertices || levels[vertex] != level)
         return;
     for (int edge = starts[vertex]; edge < starts[vertex + 1]; edge++) {
         int neighbour = neighbours[edge];
-        if (levels[neighbour] < 0) {
-            levels[neighbour] = level + 1;
-            *changed = 1;
-        }
+        if (levels[neighbour] < 0)
+            reached[neighbour] = 1;
     }
 }
