@@ -24,7 +24,13 @@ void block_destroy(Block *block) {
     HOOK(block_destroyed, &block->jit);
     asynchronous_destroy(block);
     block_release_memory(block);
+    free(block->sums);
     free(block);
+}
+
+static bool bind_variant(Block *block, KernelVariant *variant) {
+    block->variant = variant;
+    return block_fit_memory(block);
 }
 
 static bool bind_grid(Block *block, const Grid *grid, uint64_t first) {
@@ -51,7 +57,7 @@ static bool bind_grid(Block *block, const Grid *grid, uint64_t first) {
         jit->index[axis] = (uint32_t)(first % grid->grid_size[axis]);
         first /= grid->grid_size[axis];
     }
-    if (!block_fit_memory(block))
+    if (!bind_variant(block, grid->variant))
         return false;
     /* Further blocks of this run find what the one before has left, as on a GPU. */
     block_soil_memory(block);
@@ -75,7 +81,7 @@ static void advance_index(JitBlock *jit) {
         jit->index[axis] = 0;
 }
 
-/* A block that never waits may take only nanoseconds, and needs nothing of the warp scheduler. */
+/* A block that never returns early may take only nanoseconds, and needs nothing of the warp scheduler. */
 static BlockStatus run_straight(Block *block, const JitKernel *form, uint64_t count) {
     JitBlock *jit = &block->jit;
     JitEntry *entry = form->entry;
@@ -91,10 +97,13 @@ static BlockStatus run_straight(Block *block, const JitKernel *form, uint64_t co
     return status;
 }
 
-BlockStatus block_run_form(Block *block, const JitKernel *form, uint64_t count) {
+BlockStatus block_run_variant(Block *block, KernelVariant *variant, uint64_t count) {
+    if (variant != block->variant && !bind_variant(block, variant))
+        return BLOCK_FAULTED;
+    const JitKernel *form = variant->first;
     const JitLayout *layout = &form->layout;
-    if (!layout->wait_count && !layout->is_general && !layout->flushes && form->tier == JIT_TIER_OPTIMIZED &&
-        !hooks.block_started && !hooks.block_stopped)
+    if ((layout->is_closed || (!layout->wait_count && !layout->is_general)) && !layout->flushes &&
+        form->tier == JIT_TIER_OPTIMIZED && !hooks.block_started && !hooks.block_stopped)
         return run_straight(block, form, count);
     for (; count; count--) {
         HOOK(block_started, &block->jit);
@@ -107,22 +116,17 @@ BlockStatus block_run_form(Block *block, const JitKernel *form, uint64_t count) 
     return BLOCK_FINISHED;
 }
 
-static BlockStatus run_blocks(Block *block, uint64_t count) {
-    const JitKernel *first = block->grid->variant->first;
-    /* The quick tier would lose any contest. */
-    bool has_choice = first->layout.offers_scalar &&
-                      (first->tier == JIT_TIER_OPTIMIZED || block->grid->variant->contest.prefers_scalar);
-    return has_choice ? block_run_faster_form(block, count) : block_run_form(block, first, count);
-}
-
 /* Starts `count` blocks, or continues the current one if that is zero. */
 static BlockStatus run_guarded(Block *block, uint64_t count) {
     BlockStatus status;
     running = block;
-    if (_setjmp(block->escape))
+    if (_setjmp(block->escape)) {
         status = BLOCK_FAULTED;
-    else
-        status = count ? run_blocks(block, count) : run_warps(block);
+        sums_drop(block);
+    } else {
+        status = count ? block_run_fastest(block, count) : run_warps(block);
+        sums_flush(block);
+    }
     running = NULL;
     if (status == BLOCK_FAULTED)
         HOOK(block_stopped, &block->jit, status, false);

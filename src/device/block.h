@@ -9,28 +9,39 @@
 
 enum { MAX_WARPS = 32, NAMED_BARRIERS = 16 };
 
-/* How the fast and the scalar form of a kernel compare: see contest.c. */
+enum { MAX_RIVALS = 3 };
+
+/* A variant, and others that may be faster: see contest.c. */
 typedef struct {
-    _Atomic uint64_t elapsed, due; /* nanoseconds in the kernel: so far, and at the next trial */
-    _Atomic bool prefers_scalar;
-    _Atomic bool is_judged; /* by some thread, which then owns what follows */
-    uint64_t times[2], turns;
+    _Atomic uint64_t elapsed,
+        due; /* nanoseconds in the kernel: so far, and at the next step; never due if 0 */
+    KernelVariant *_Atomic champion;
+    _Atomic uint32_t values[IR_MAX_ARGUMENTS]; /* of its sizes, in the first launch */
+    _Atomic uint32_t changed;                  /* those that have had another one since, as bits */
+    _Atomic bool is_judged;                    /* by some thread, which then owns what follows */
+    uint32_t rivals_changed;                   /* as it was when they were chosen */
+    KernelVariant *rivals[MAX_RIVALS];
+    unsigned next;
+    uint64_t times[2], blocks[2], turns;
 } Contest;
 
 struct KernelVariant {
     KernelCode *code;
     JitOptions options;
-    const JitKernel *first;                              /* the form that blocks start in */
-    const JitKernel *_Atomic forms[JIT_FORM_SCALAR + 1]; /* the others are compiled when they are needed */
-    _Atomic JitTier tier, wanted; /* that all its forms have, and that they are to get */
-    _Atomic bool has_failed;      /* to compile, which has been reported */
-    _Atomic uint64_t quick_time;  /* the nanoseconds that it has run in the quick tier */
+    const JitKernel *first;           /* the form that blocks start in */
+    const JitKernel *_Atomic general; /* compiled when it is needed */
+    _Atomic JitTier tier, wanted;     /* that all its forms have, and that they are to get */
+    _Atomic bool has_failed;          /* to compile, which has been reported */
+    _Atomic uint64_t quick_time;      /* the nanoseconds that it has run in the quick tier */
     Contest contest;
     KernelVariant *next;
 };
 
 /* NULL if it could not be compiled, which has been reported. */
-const JitKernel *variant_form(KernelVariant *variant, JitForm form);
+const JitKernel *variant_general(KernelVariant *variant);
+/* Another variant of the same kernel, which is compiled in the background unless the caller waits for it.
+ * NULL on an error, which has been reported. */
+KernelVariant *variant_sibling(KernelVariant *variant, JitOptions options, bool waits);
 const IrModule *variant_module(const KernelVariant *variant);
 /* Accounts for time in the quick tier. Enough of it has the variant optimised in the background. */
 void variant_add_quick_time(KernelVariant *variant, uint64_t nanoseconds);
@@ -76,6 +87,7 @@ typedef struct {
 struct Block {
     JitBlock jit; /* first, so that compiled code's pointer is ours too */
     const Grid *grid;
+    KernelVariant *variant;  /* the grid's, or a rival of that */
     const JitKernel *kernel; /* the form that is running */
     uint32_t warp_count;
     jmp_buf escape;
@@ -87,6 +99,7 @@ struct Block {
     Cluster *cluster; /* once it has run in one */
     uint32_t rank;
 
+    struct Sums *sums;          /* made when a kernel first needs it */
     Asynchronous *asynchronous; /* made when a kernel first needs it */
     bool is_asynchronous;       /* this block has used it */
     bool has_failed_wait;       /* the running warp has just found an mbarrier's phase open */
@@ -101,8 +114,8 @@ struct Block {
     Barrier barriers[NAMED_BARRIERS];
 };
 
-/* Runs blocks from the current index on, in one form. */
-BlockStatus block_run_form(Block *block, const JitKernel *form, uint64_t count);
+/* Runs blocks from the current index on. */
+BlockStatus block_run_variant(Block *block, KernelVariant *variant, uint64_t count);
 
 /* For a block of a cluster: starts it without running it, and runs it for one turn. */
 bool block_prepare(Block *block, const Grid *grid, uint64_t position);
@@ -124,11 +137,21 @@ static inline Block *cluster_resolve(Block *block, uint32_t *address) {
     return cluster_member(block, rank);
 }
 
-/* ---- contest.c, for a kernel that offers a scalar form ---- */
+/* ---- contest.c ---- */
 
-void contest_begin(KernelVariant *variant);
-/* Runs blocks in the form that has proved faster. */
-BlockStatus block_run_faster_form(Block *block, uint64_t count);
+/* Both take the parameters of a launch: the first, and each. */
+void contest_begin(KernelVariant *variant, const void *parameters);
+void contest_note_launch(KernelVariant *variant, const void *parameters);
+/* Runs blocks in the variant that has proved fastest. */
+BlockStatus block_run_fastest(Block *block, uint64_t count);
+
+/* ---- sums.c: atomic additions of integers that nothing can see before the grid has ended ---- */
+
+/* The size is 4 or 8, and the storage is aligned to it. */
+void sums_add(Block *block, void *storage, uint32_t size, uint64_t term);
+/* Adds them to memory, which may fault. */
+void sums_flush(Block *block);
+void sums_drop(Block *block);
 
 /* ---- block_memory.c ---- */
 

@@ -209,6 +209,10 @@ void block_access(JitBlock *block, JitCall *call, uint32_t description) {
         block_raise(block, IR_FAULT_MISALIGNED_ADDRESS);
     if (access.op == IR_ATOMIC)
         combine_lanes(block, call, access);
+    else if (access.op == IR_ADD)
+        EACH_BIT (lane, call->mask)
+            sums_add((Block *)block, locate(block, call->rows[0][lane], access.element_size, true),
+                     access.element_size, call->rows[1][lane]);
     else
         EACH_BIT (lane, call->mask)
             move_lane(block, call, access, lane);

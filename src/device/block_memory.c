@@ -73,7 +73,7 @@ static bool fit_buffer(Buffer *buffer, size_t size) {
 
 bool block_fit_memory(Block *block) {
     const Grid *grid = block->grid;
-    const JitLayout *layout = &grid->variant->first->layout;
+    const JitLayout *layout = &block->variant->first->layout;
     uint32_t beyond = layout->has_stack ? STACK_FACTOR * grid->stack_size : 0;
     block->jit.local_limit = (uint32_t)align_up(layout->local_size + beyond + LOCAL_SLACK, 16);
     /* Warps that never wait run one after the other, and can share their local memory. */

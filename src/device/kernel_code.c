@@ -67,9 +67,9 @@ static void *resolve_service(const char *name) {
 
 /* ---- Forms ---- */
 
-static JitOptions form_options(const KernelVariant *variant, JitForm form) {
+static JitOptions general_options(const KernelVariant *variant) {
     JitOptions options = variant->options;
-    options.form = (uint16_t)form;
+    options.form = JIT_FORM_GENERAL;
     return options;
 }
 
@@ -90,22 +90,19 @@ static bool compile(const KernelCode *code, const JitKernel *kernel, JitOptions 
     return true;
 }
 
-const JitKernel *variant_form(KernelVariant *variant, JitForm form) {
-    if (variant->forms[form])
-        return variant->forms[form];
+const JitKernel *variant_general(KernelVariant *variant) {
+    if (variant->general)
+        return variant->general;
     Error error = {0};
     pthread_mutex_lock(&variant->code->lock);
-    JitOptions options = form_options(variant, form);
-    const JitKernel *kernel = variant->forms[form] ? NULL : prepare(variant->code, options, &error);
-    JitTier tier = form == JIT_FORM_GENERAL ? variant->wanted
-                   : jit_fixed_tier()       ? jit_fixed_tier()
-                                            : JIT_TIER_OPTIMIZED;
-    if (kernel && compile(variant->code, kernel, options, tier, &error))
-        variant->forms[form] = kernel;
+    JitOptions options = general_options(variant);
+    const JitKernel *kernel = variant->general ? NULL : prepare(variant->code, options, &error);
+    if (kernel && compile(variant->code, kernel, options, variant->wanted, &error))
+        variant->general = kernel;
     pthread_mutex_unlock(&variant->code->lock);
     if (error.kind != ERROR_NONE)
         report("%s", error.message);
-    return variant->forms[form];
+    return variant->general;
 }
 
 /* ---- Tiers ---- */
@@ -125,10 +122,10 @@ static void bring_to_wanted_tier(void *argument) {
     bool is_compiled = compile(code, variant->first, variant->options, tier, &error);
     /* A form that is added after this has the tier from the start. */
     pthread_mutex_lock(&code->lock);
-    const JitKernel *general = variant->forms[JIT_FORM_GENERAL];
+    const JitKernel *general = variant->general;
     pthread_mutex_unlock(&code->lock);
     if (is_compiled && general && general != variant->first)
-        is_compiled = compile(code, general, form_options(variant, JIT_FORM_GENERAL), tier, &error);
+        is_compiled = compile(code, general, general_options(variant), tier, &error);
     if (!is_compiled && !atomic_exchange(&variant->has_failed, true))
         report("%s", error.message);
     raise_tier(&variant->tier, tier);
@@ -169,21 +166,40 @@ static KernelVariant *find_variant(KernelCode *code, const JitOptions *options) 
     return variant;
 }
 
-static KernelVariant *add_variant(KernelCode *code, const JitOptions *options, Error *error) {
+/* With the parameters of a launch, the variant gets a contest before others can find it. */
+static KernelVariant *add_variant(KernelCode *code, const JitOptions *options, const void *parameters,
+                                  Error *error) {
     pthread_mutex_lock(&code->lock);
     KernelVariant *variant = find_variant(code, options);
     const JitKernel *kernel = variant ? NULL : prepare(code, *options, error);
     if (kernel) {
         variant = heap_allocate(sizeof *variant);
-        *variant = (KernelVariant){code, *options, kernel, .next = code->variants};
-        variant->forms[kernel->layout.is_general ? JIT_FORM_GENERAL : JIT_FORM_FIRST] = kernel;
+        *variant = (KernelVariant){code, *options, kernel};
+        variant->general = kernel->layout.is_general ? kernel : NULL;
         variant->wanted = variant->tier = kernel->tier;
-        if (kernel->layout.offers_scalar)
-            contest_begin(variant);
+        if (parameters)
+            contest_begin(variant, parameters);
+        variant->next = code->variants;
         code->variants = variant;
     }
     pthread_mutex_unlock(&code->lock);
     return variant;
+}
+
+KernelVariant *variant_sibling(KernelVariant *variant, JitOptions options, bool waits) {
+    if (!memcmp(&variant->options, &options, sizeof options))
+        return variant;
+    Error error = {0};
+    KernelVariant *sibling = add_variant(variant->code, &options, NULL, &error);
+    JitTier tier = jit_fixed_tier() ? jit_fixed_tier() : JIT_TIER_OPTIMIZED;
+    if (sibling && !waits)
+        request_tier(sibling, tier, COMPILE_IN_BACKGROUND);
+    else if (sibling && compile(sibling->code, sibling->first, options, tier, &error))
+        sibling->wanted = sibling->tier = tier;
+    if (error.kind == ERROR_NONE)
+        return sibling;
+    report("%s", error.message);
+    return NULL;
 }
 
 bool grid_prepare(Grid *grid, Error *error) {
@@ -195,9 +211,10 @@ bool grid_prepare(Grid *grid, Error *error) {
         .form = schedule_is_random ? JIT_FORM_GENERAL : JIT_FORM_FIRST,
     };
     grid->variant = find_variant(grid->code, &options);
-    if (!grid->variant && !(grid->variant = add_variant(grid->code, &options, error)))
+    if (!grid->variant && !(grid->variant = add_variant(grid->code, &options, grid->parameters, error)))
         return false;
     const JitLayout *layout = &grid->variant->first->layout;
+    contest_note_launch(grid->variant, grid->parameters);
     grid->may_yield = layout->polls;
     grid->block_cost = layout->cost * grid_warps_per_block(grid);
     grid->tier = choose_tier(grid);

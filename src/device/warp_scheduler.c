@@ -30,7 +30,7 @@ static JitOutcome run_code(Block *block) {
         return call_code(block);
     uint64_t start = clock_nanoseconds();
     JitOutcome outcome = call_code(block);
-    variant_add_quick_time(block->grid->variant, clock_nanoseconds() - start);
+    variant_add_quick_time(block->variant, clock_nanoseconds() - start);
     return outcome;
 }
 
@@ -270,7 +270,7 @@ uint32_t warps_live_lanes(const Block *block, uint32_t warp) {
 
 /* Makes one part of each warp, wherever the fast form left it. */
 static void enter_general_form(Block *block) {
-    block->kernel = variant_form(block->grid->variant, JIT_FORM_GENERAL);
+    block->kernel = variant_general(block->variant);
     if (!block->kernel)
         block_raise(&block->jit, IR_FAULT_NONE);
     memset(block->barriers, 0, sizeof block->barriers);
@@ -299,7 +299,7 @@ void warps_start(Block *block, const JitKernel *form) {
     JitBlock *jit = &block->jit;
     block->kernel = form;
     const JitLayout *layout = &block->kernel->layout;
-    if (!layout->wait_count && !layout->is_general)
+    if (layout->is_closed || (!layout->wait_count && !layout->is_general))
         return;
     jit->next_warp = jit->phase = jit->finished = jit->yielded = 0;
     block->stuck_warps = 0;

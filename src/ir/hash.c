@@ -82,8 +82,8 @@ void ir_hash(const IrModule *module, uint64_t hash[2]) {
     add(&hasher, module->parameter_size);
     add(&hasher, module->shared_end);
     add(&hasher, module->local_size);
-    add(&hasher,
-        module->has_stack | module->has_narrow_grid << 1 | module->may_flush << 2 | module->lanes << 3);
+    add(&hasher, module->has_stack | module->has_narrow_grid << 1 | module->may_flush << 2 |
+                     module->lanes << 3 | module->narrowing << 5);
     for (size_t axis = 0; axis < COUNT_OF(module->block_size); axis++)
         add(&hasher, module->block_size[axis]);
     for (uint32_t index = 0; index < module->functions.count; index++)

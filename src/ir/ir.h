@@ -147,7 +147,8 @@ typedef union {
     struct {
         int32_t displacement;
         int16_t scale;
-        uint16_t is_signed; /* how the index is widened */
+        uint8_t is_signed; /* how the index is widened */
+        uint8_t alignment; /* that the access needs, if that is less than its size; else 0 */
     };
     uint64_t bits;
 } IrIndexing;
@@ -309,6 +310,13 @@ typedef struct {
     uint32_t address, size; /* a dynamic one has no size */
 } IrSharedVariable;
 
+/* An integer argument of a kernel, and the value that it has in some launches. It has no padding. */
+typedef struct {
+    uint16_t offset, size; /* in bytes; no size means no argument */
+    uint32_t value;
+} IrArgument;
+enum { IR_MAX_ARGUMENTS = 8 };
+
 /* How the threads of a warp are run. */
 typedef enum {
     IR_LANES_SHAPED,  /* as vectors, and as scalars where their values have a shape */
@@ -327,10 +335,13 @@ struct IrModule {
     uint32_t shared_end;    /* where static shared memory ends and dynamic starts: IR_SHARED_START or more */
     uint32_t local_size;    /* bytes that each thread's slots take, once a pass has placed them */
     uint32_t block_size[3]; /* of the launches that it is compiled for; zeros before that is known */
-    bool has_narrow_grid;   /* their grids are at most ir_narrow_grid_limit blocks wide */
-    bool may_flush;         /* no float operation needs subnormals, so the CPU may flush them all */
-    uint8_t lanes;          /* an IrLanes */
-    bool has_stack;         /* beyond those it needs a stack, for recursion or `alloca`; a pass sets it */
+    IrArgument arguments[IR_MAX_ARGUMENTS]; /* that those launches all have */
+    uint32_t register_bytes;                /* of all the CPU's vector registers; 0 if that is not known */
+    bool has_narrow_grid;                   /* their grids are at most ir_narrow_grid_limit blocks wide */
+    bool may_flush;    /* no float operation needs subnormals, so the CPU may flush them all */
+    uint8_t lanes;     /* an IrLanes */
+    uint8_t narrowing; /* its warps have 32 >> narrowing lanes, which the program cannot tell */
+    bool has_stack;    /* beyond those it needs a stack, for recursion or `alloca`; a pass sets it */
 };
 
 #define IR_EACH_BLOCK(block, function)                                                                       \
@@ -353,6 +364,10 @@ static inline bool ir_has(const IrValue *value, unsigned flags) {
     return (ir_ops[value->op].flags & flags) != 0;
 }
 
+static inline bool ir_divides(const IrValue *value) {
+    return value->op >= IR_UDIV && value->op <= IR_SREM;
+}
+
 /* Whether operand 0 is an address in the value's space. */
 static inline bool ir_takes_address(const IrValue *value) {
     return ir_has(value, IR_TOUCHES) || value->op == IR_WATCH || value->op == IR_GUARD;
@@ -366,8 +381,12 @@ static inline uint32_t ir_thread_count(const IrModule *module) {
     return module->block_size[0] * module->block_size[1] * module->block_size[2];
 }
 
+static inline uint32_t ir_lane_count(const IrModule *module) {
+    return WARP_SIZE >> module->narrowing;
+}
+
 static inline uint32_t ir_warp_count(const IrModule *module) {
-    return (ir_thread_count(module) + WARP_SIZE - 1) / WARP_SIZE;
+    return (ir_thread_count(module) + ir_lane_count(module) - 1) / ir_lane_count(module);
 }
 
 /* Up to this many blocks, a thread's index in the grid is far from wrapping as a signed 32-bit number. */

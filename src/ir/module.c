@@ -97,9 +97,12 @@ IrModule *ir_module_clone(const IrModule *module) {
     clone->shared_end = module->shared_end;
     clone->local_size = module->local_size;
     memcpy(clone->block_size, module->block_size, sizeof clone->block_size);
+    memcpy(clone->arguments, module->arguments, sizeof clone->arguments);
+    clone->register_bytes = module->register_bytes;
     clone->has_narrow_grid = module->has_narrow_grid;
     clone->may_flush = module->may_flush;
     clone->lanes = module->lanes;
+    clone->narrowing = module->narrowing;
     clone->has_stack = module->has_stack;
     for (uint32_t index = 0; index < module->sources.count; index++) {
         IrSource source = module->sources.items[index];

@@ -38,7 +38,7 @@ bool ir_is_directed(const IrValue *value) {
 bool ir_is_costly(const IrValue *value) {
     static const bool costly[IR_OP_COUNT] = {
         [IR_UDIV] = true, [IR_SDIV] = true,  [IR_UREM] = true, [IR_SREM] = true,
-        [IR_FDIV] = true, [IR_FSQRT] = true, [IR_MATH] = true,
+        [IR_FDIV] = true, [IR_FSQRT] = true, [IR_MATH] = true, [IR_FRSQRT] = true,
     };
     return costly[value->op] || ir_is_directed(value);
 }

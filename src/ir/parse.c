@@ -209,14 +209,16 @@ static bool parse_operand(Parser *parser, Instruction *instruction) {
     return true;
 }
 
-/* indexing = '[' ('signed' | 'unsigned') 'scale' number 'displacement' number ']' */
+/* indexing = '[' ('signed' | 'unsigned') 'scale' number 'displacement' number ['alignment' number] ']' */
 static bool parse_indexing(Parser *parser, IrValue *address) {
-    uint64_t scale = 0, displacement = 0;
+    uint64_t scale = 0, displacement = 0, alignment = 0;
     bool is_signed = accept_word(parser, "signed");
     bool parsed = (is_signed || accept_word(parser, "unsigned")) && accept_word(parser, "scale") &&
                   parse_number(parser, &scale) && accept_word(parser, "displacement") &&
-                  parse_number(parser, &displacement) && accept(parser, ']');
-    IrIndexing indexing = {{(int32_t)displacement, (int16_t)scale, is_signed}};
+                  parse_number(parser, &displacement) &&
+                  (!accept_word(parser, "alignment") || parse_number(parser, &alignment)) &&
+                  accept(parser, ']');
+    IrIndexing indexing = {{(int32_t)displacement, (int16_t)scale, is_signed, (uint8_t)alignment}};
     address->immediate = indexing.bits;
     return (parsed && indexing.scale == (int64_t)scale && indexing.displacement == (int64_t)displacement) ||
            expected(parser, "a 16-bit scale and a 32-bit displacement");
@@ -379,12 +381,14 @@ static bool parse_module(Parser *parser) {
     module->has_stack = accept_word(parser, "stack");
     parsed = parsed && parse_field(parser, "block_width", &module->block_size[0]) &&
              parse_field(parser, "block_height", &module->block_size[1]) &&
-             parse_field(parser, "block_depth", &module->block_size[2]);
+             parse_field(parser, "block_depth", &module->block_size[2]) &&
+             parse_field(parser, "register_bytes", &module->register_bytes);
     module->has_narrow_grid = accept_word(parser, "narrow_grid");
     module->may_flush = accept_word(parser, "may_flush");
     module->lanes = accept_word(parser, "varying_lanes")  ? IR_LANES_VARYING
                     : accept_word(parser, "single_lanes") ? IR_LANES_SINGLE
                                                           : IR_LANES_SHAPED;
+    module->narrowing = accept_word(parser, "half_warps") ? 1 : accept_word(parser, "quarter_warps") ? 2 : 0;
     return parsed;
 }
 

@@ -123,8 +123,11 @@ static bool print_immediate(Printer *printer, const IrValue *value) {
         print_variable(printer, value->immediate);
     } else if (value->op == IR_ADDRESS) {
         IrIndexing indexing = {.bits = value->immediate};
-        fprintf(printer->stream, " [%s scale %d displacement %d]", indexing.is_signed ? "signed" : "unsigned",
+        fprintf(printer->stream, " [%s scale %d displacement %d", indexing.is_signed ? "signed" : "unsigned",
                 indexing.scale, indexing.displacement);
+        if (indexing.alignment)
+            fprintf(printer->stream, " alignment %d", indexing.alignment);
+        fputc(']', printer->stream);
     } else if (ir_has(value, IR_IMMEDIATE)) {
         fprintf(printer->stream, " #%" PRIu64, value->immediate);
     } else if (ir_has(value, IR_NAMED)) {
@@ -220,9 +223,12 @@ static void print_module_line(FILE *stream, const IrModule *module) {
     if (module->block_size[0])
         fprintf(stream, " block_width %u block_height %u block_depth %u", module->block_size[0],
                 module->block_size[1], module->block_size[2]);
+    if (module->register_bytes)
+        fprintf(stream, " register_bytes %" PRIu32, module->register_bytes);
+    static const char *const widths[] = {"", " half_warps", " quarter_warps"};
     static const char *const lane_names[] = {"", " varying_lanes", " single_lanes"};
-    fprintf(stream, "%s%s%s\n", module->has_narrow_grid ? " narrow_grid" : "",
-            module->may_flush ? " may_flush" : "", lane_names[module->lanes]);
+    fprintf(stream, "%s%s%s%s\n", module->has_narrow_grid ? " narrow_grid" : "",
+            module->may_flush ? " may_flush" : "", lane_names[module->lanes], widths[module->narrowing]);
 }
 
 void ir_print(FILE *stream, const IrModule *module) {

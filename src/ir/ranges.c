@@ -26,7 +26,7 @@ static IrRange special_range(const IrModule *module, const IrValue *value) {
     if (!value->immediate && module->has_narrow_grid)
         blocks = ir_narrow_grid_limit(module->block_size[0]);
     switch (value->modifier) {
-    case IR_LANE: return (IrRange){0, WARP_SIZE - 1};
+    case IR_LANE: return (IrRange){0, ir_lane_count(module) - 1};
     case IR_WARP_INDEX: return (IrRange){0, ir_warp_count(module) - 1};
     case IR_BLOCK_INDEX: return (IrRange){0, blocks - 1};
     case IR_GRID_SIZE: return (IrRange){1, blocks};
@@ -80,11 +80,112 @@ static IrRange binary_range(IrOp op, unsigned width, IrRange left, IrRange right
     }
 }
 
-/* A loop's own phis are not bounded, so ranges need no iteration. */
+/* ---- Counters ---- */
+
+typedef struct {
+    IrRange start, step;
+} Counter;
+
+static IrRange add_ranges(IrRange left, IrRange right) {
+    return binary_range(IR_ADD, 0, left, right);
+}
+
+static bool is_outside(const IrSimt *simt, const IrLoop *loop, const IrValue *value) {
+    return !ir_loop_contains(loop, simt->loops[value->block->id]);
+}
+
+/* The header's phi from which the value differs by terms that the loop does not change, or NULL. */
+static const IrValue *find_counter(const IrSimt *simt, const IrLoop *loop, const IrValue *value,
+                                   IrRange *terms) {
+    *terms = (IrRange){0, 0};
+    while (value->op == IR_ADD && !is_outside(simt, loop, value)) {
+        unsigned side = is_outside(simt, loop, value->operands[1]);
+        if (!is_outside(simt, loop, value->operands[side]))
+            return NULL;
+        *terms = add_ranges(*terms, range_of(simt, value->operands[side]));
+        value = value->operands[!side];
+    }
+    return value->op == IR_PHI && value->block == loop->header ? value : NULL;
+}
+
+static bool describe_counter(const IrSimt *simt, const IrLoop *loop, const IrValue *value, Counter *counter) {
+    IrRange offset;
+    const IrValue *phi = find_counter(simt, loop, value, &offset);
+    uint32_t back_edge = ir_predecessor_index(loop->header, ir_latch(simt, loop));
+    if (!phi || find_counter(simt, loop, phi->operands[back_edge], &counter->step) != phi)
+        return false;
+    counter->start = add_ranges(range_of(simt, phi->operands[!back_edge]), offset);
+    return true;
+}
+
+static IrRange negated(IrRange range) {
+    return scaled(range, -1);
+}
+
+/* How often a counter can pass a test against a bound that it approaches from below; -1 if it may wrap. */
+static __int128_t count_passes(IrOp test, Counter counter, IrRange bound, __int128_t limit) {
+    IrRange distance = add_ranges(bound, negated(counter.start));
+    if (counter.step.minimum < 1 || counter.start.maximum >= limit || counter.start.minimum <= -limit ||
+        bound.maximum + counter.step.maximum >= limit)
+        return -1;
+    if (test != IR_NE)
+        return MAX(distance.maximum - (test == IR_SLT) + counter.step.minimum, 0) / counter.step.minimum;
+    bool hits = counter.step.maximum == 1 ||
+                (counter.step.minimum == counter.step.maximum && distance.minimum == distance.maximum &&
+                 distance.minimum % counter.step.minimum == 0);
+    return hits && distance.minimum >= 0 ? distance.maximum / counter.step.minimum : -1;
+}
+
+/* How often lanes can stay in the loop at this block's branch, or -1. */
+static __int128_t count_stays(const IrSimt *simt, const IrLoop *loop, const IrBlock *block) {
+    static const IrOp tests[2][IR_OP_COUNT] = {
+        {[IR_EQ] = IR_NE, [IR_SLT] = IR_SLE, [IR_SLE] = IR_SLT, [IR_ULT] = IR_SLE, [IR_ULE] = IR_SLT},
+        {[IR_NE] = IR_NE, [IR_SLT] = IR_SLT, [IR_SLE] = IR_SLE, [IR_ULT] = IR_SLT, [IR_ULE] = IR_SLE},
+    };
+    const IrValue *condition = block->last->operands[0];
+    bool stays = ir_loop_contains(loop, simt->loops[block->successors[0]->id]);
+    IrOp test = tests[stays][condition->op];
+    if (!test || stays == ir_loop_contains(loop, simt->loops[block->successors[1]->id]))
+        return -1;
+    unsigned side = is_outside(simt, loop, condition->operands[0]);
+    Counter counter;
+    if (!is_outside(simt, loop, condition->operands[!side]) ||
+        !describe_counter(simt, loop, condition->operands[side], &counter))
+        return -1;
+    IrRange bound = range_of(simt, condition->operands[!side]);
+    if ((condition->op == IR_ULT || condition->op == IR_ULE) &&
+        (counter.start.minimum < 0 || bound.minimum + MIN(counter.step.minimum, 0) < 0))
+        return -1;
+    if (test == IR_NE ? counter.step.maximum < 0 : side == stays) {
+        counter = (Counter){negated(counter.start), negated(counter.step)};
+        bound = negated(bound);
+    }
+    return count_passes(test, counter, bound,
+                        (__int128_t)1 << (ir_type_bits(condition->operands[0]->type) - 1));
+}
+
+/* Lanes that have left go on counting with the others, so the bound is on the trips, and not on each value.
+ */
+static IrRange counter_range(const IrSimt *simt, const IrLoop *loop, const IrValue *phi) {
+    Counter counter;
+    if (!describe_counter(simt, loop, phi, &counter))
+        return unbounded;
+    const IrBlock *block = ir_latch(simt, loop);
+    for (; block != simt->tree.parent[loop->header->id]; block = simt->tree.parent[block->id]) {
+        __int128_t trips = block->successor_count == 2 && simt->loops[block->id] == loop
+                               ? count_stays(simt, loop, block)
+                               : -1;
+        if (trips >= 0 && trips <= INT32_MAX)
+            return add_ranges(counter.start, hull(scaled(counter.step, trips), (IrRange){0, 0}));
+    }
+    return unbounded;
+}
+
+/* A loop's own phis depend only on values from before the loop, so ranges need no iteration. */
 static IrRange phi_range(const IrSimt *simt, const IrValue *phi) {
     const IrLoop *loop = simt->loops[phi->block->id];
     if (loop && loop->header == phi->block)
-        return unbounded;
+        return counter_range(simt, loop, phi);
     IrRange range = range_of(simt, phi->operands[0]);
     for (uint32_t index = 1; index < phi->operand_count; index++)
         range = hull(range, range_of(simt, phi->operands[index]));

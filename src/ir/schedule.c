@@ -62,6 +62,27 @@ void ir_order_blocks(IrSimt *simt) {
     }
 }
 
+IrSpans ir_find_spans(IrSimt *simt) {
+    IrSpans spans = {.values = ARENA_NEW(&simt->arena, const IrValue *, simt->shape_count),
+                     .places = ARENA_NEW(&simt->arena, uint32_t, simt->shape_count)};
+    for (uint32_t position = 0; position < simt->order.count; position++) {
+        IR_EACH_VALUE (value, simt->order.items[position]) {
+            spans.places[value->id] = spans.count;
+            spans.values[spans.count++] = value;
+        }
+    }
+    spans.last_uses = arena_copy(&simt->arena, spans.places, simt->shape_count * sizeof *spans.places);
+    for (uint32_t place = 0; place < spans.count; place++) {
+        const IrValue *user = spans.values[place];
+        for (uint32_t index = 0; index < user->operand_count; index++) {
+            const IrValue *at = user->op == IR_PHI ? user->block->predecessors.items[index]->last : user;
+            uint32_t *last = &spans.last_uses[user->operands[index]->id];
+            *last = (uint32_t)larger(*last, spans.places[at->id]);
+        }
+    }
+    return spans;
+}
+
 /* ---- Pending lanes ---- */
 
 static uint32_t place_in_set(const IrSimt *simt, const IrBlockList *set, const IrBlock *block) {
@@ -142,7 +163,8 @@ static bool may_retire_some(const IrSimt *simt, const IrBlock *block) {
 }
 
 static void find_full_blocks(IrSimt *simt) {
-    uint32_t end = ir_thread_count(simt->function->module) % WARP_SIZE ? 0 : simt->order.count;
+    const IrModule *module = simt->function->module;
+    uint32_t end = ir_thread_count(module) % ir_lane_count(module) ? 0 : simt->order.count;
     for (uint32_t position = 0; position < end; position++) {
         const IrBlock *block = simt->order.items[position];
         if (!may_retire_some(simt, block))

@@ -275,7 +275,7 @@ static Draft source_rule(const IrSimt *simt, const IrValue *value) {
         return (Draft){1};
     Draft draft = {WARP_SIZE, 64};
     for (unsigned lane = 0; lane < WARP_SIZE; lane++)
-        draft.lanes[lane] = lane;
+        draft.lanes[lane] = lane % ir_lane_count(simt->function->module);
     return draft;
 }
 
@@ -287,6 +287,7 @@ static Draft rule(const IrSimt *simt, const IrValue *value) {
     switch (value->op) {
     case IR_PHI: return phi_rule(simt, value);
     case IR_RESULT: return (Draft){ir_result_group(simt, value->operands[0])};
+    case IR_LEADER: return (Draft){WARP_SIZE, ir_known_zeros(ir_shape(simt, value->operands[0]))};
     case IR_ADDRESS: return any_function(simt, value);
     case IR_SHUFFLE: return (Draft){ir_shape(simt, value->operands[2])->flat};
     case IR_BALLOT:

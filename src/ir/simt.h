@@ -18,7 +18,8 @@ enum { IR_SMALLEST_GROUP = 8, IR_MAX_GROUPS = WARP_SIZE / IR_SMALLEST_GROUP };
 /* Lane l holds base[l / group] + lanes[l], modulo 2^width, where each base is a multiple of 2^known.
  *
  * With a group above 1, this and the range also hold for the values that inactive lanes would have had, so
- * the first lane of a group stands for all of it. With a group of 1 the value is varying. */
+ * the first lane of a group stands for all of it. With a group of 1 the value is varying. A narrow warp's
+ * lanes repeat up to 32. */
 typedef struct {
     uint8_t group; /* 0 while nothing is known yet */
     uint8_t known;
@@ -92,6 +93,11 @@ static inline bool ir_is_latch(const IrSimt *simt, const IrBlock *block) {
     return block->successor_count == 1 && ir_dominates(&simt->tree, block->successors[0], block);
 }
 
+static inline IrBlock *ir_latch(const IrSimt *simt, const IrLoop *loop) {
+    IrBlock **sources = loop->header->predecessors.items;
+    return sources[ir_dominates(&simt->tree, loop->header, sources[1])];
+}
+
 bool ir_is_pending(const IrSimt *simt, const IrBlock *running, const IrBlock *other);
 
 /* Where the warp goes from a block once its lanes have gone to the given successors, which may be NULL; NULL
@@ -102,6 +108,16 @@ IrBlock *ir_next_block(const IrSimt *simt, const IrBlock *block, IrBlock *first,
 void ir_order_blocks(IrSimt *simt);
 bool ir_find_pending(IrSimt *simt);
 bool ir_update_shape(IrSimt *simt, const IrValue *value);
+
+/* The values in the order of the schedule. A phi uses an operand at the end of the block that it comes from.
+ */
+typedef struct {
+    uint32_t count;
+    const IrValue **values;
+    uint32_t *places, *last_uses; /* by id */
+} IrSpans;
+
+IrSpans ir_find_spans(IrSimt *simt);
 
 /* ---- Waits ---- */
 
@@ -119,5 +135,22 @@ typedef struct {
 } IrLiveness;
 
 IrLiveness ir_find_waits(IrSimt *simt);
+
+/* Whether some barrier is for less than the whole block, or does not wait. */
+bool ir_has_partial_barriers(const IrFunction *function);
+/* Whether a loop over the warps can always run a block to its end, unseen: no warp polls, waits while some of
+ * its lanes are elsewhere, or calls out of the kernel for anything but memory. */
+bool ir_is_closed(const IrSimt *simt);
+
+/* ---- Narrow warps (widths.c) ---- */
+
+/* Whether the program cannot tell how many lanes a warp has. */
+bool ir_may_narrow(const IrSimt *simt);
+/* The bytes for each lane of the varying values that are live where the kernel spends its time, and of one of
+ * them. */
+typedef struct {
+    double live, element;
+} IrPressure;
+IrPressure ir_measure_pressure(IrSimt *simt);
 
 #endif

@@ -33,6 +33,7 @@ static const Signature signatures[IR_OP_COUNT] = {
     [IR_ZEXT] = {0, {ANY}},
     [IR_SEXT] = {0, {ANY}},
     [IR_SELECT] = {0, {BIT}},
+    [IR_FRSQRT] = {WORD},
     [IR_FCONVERT] = {HALF | NUMBER, {HALF | NUMBER}},
     [IR_STOF] = {NUMBER, {NUMBER}},
     [IR_UTOF] = {NUMBER, {NUMBER}},
@@ -243,7 +244,11 @@ static const char *check_access(Verifier *verifier, const IrValue *value) {
         return "its address has the wrong type for its space";
     if (ir_access_type(value) == IR_B1 || !operands_have_type(value, 1, ir_access_type(value)))
         return "its elements must have one type, of whole bytes";
-    return is_power_of_two(ir_access_count(value)) ? NULL : "the number of its elements is no power of two";
+    const IrValue *address = value->operands[0];
+    bool is_merged = address->op == IR_ADDRESS && (IrIndexing){.bits = address->immediate}.alignment;
+    return is_merged || is_power_of_two(ir_access_count(value))
+               ? NULL
+               : "the number of its elements is no power of two";
 }
 
 static const char *check_result(const Verifier *verifier, const IrValue *result) {

@@ -14,6 +14,28 @@ static bool is_wait(const IrValue *value) {
     return ir_has(value, IR_BARRIER_LIKE | IR_WARP) || value->op == IR_YIELD;
 }
 
+bool ir_has_partial_barriers(const IrFunction *function) {
+    uint64_t threads = align_up(ir_thread_count(function->module), WARP_SIZE);
+    IR_EACH_VALUE_IN (value, function)
+        if (ir_has(value, IR_BARRIER_LIKE) &&
+            (value->op != IR_BARRIER ||
+             !(ir_is_constant(value->operands[1], 0) || ir_is_constant(value->operands[1], threads))))
+            return true;
+    return false;
+}
+
+bool ir_is_closed(const IrSimt *simt) {
+    IR_EACH_VALUE_IN (value, simt->function) {
+        bool may_leave = value->op == IR_YIELD
+                             ? value->modifier == IR_YIELD_POLL
+                             : is_wait(value) && simt->blocks[value->block->id].pending.count;
+        if (may_leave || value->op == IR_SERVICE || value->op == IR_COLLECTIVE ||
+            (ir_has(value, IR_FOR_TOOL) && value->op != IR_GUARD))
+            return false;
+    }
+    return !ir_has_partial_barriers(simt->function);
+}
+
 static bool is_invariant(const Analysis *analysis, const IrValue *value) {
     if (ir_is_source(value))
         return value->op != IR_SPECIAL || value->modifier > IR_WARP_INDEX;

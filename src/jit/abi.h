@@ -30,7 +30,8 @@ typedef void JitService(JitBlock *block, JitCall *call);
  */
 typedef union {
     struct {
-        uint8_t op; /* IR_LOAD, IR_STORE or IR_ATOMIC */
+        uint8_t op; /* IR_LOAD, IR_STORE or IR_ATOMIC; or IR_ADD for a sum of integers that may wait for the
+                       grid's end */
         uint8_t element_size, count;
         union {
             uint8_t combine;   /* of an atomic */

@@ -14,12 +14,18 @@ typedef struct {
     const char *cpu, *features;
     const char *sleef;       /* how SLEEF's names end for it */
     unsigned vector_size;    /* of a register, in bytes */
+    unsigned vector_count;   /* of such registers */
     bool has_masked_moves;   /* masked loads, stores and gathers of words */
     bool has_mask_registers; /* and masked moves of bytes, and scatters */
 } Target;
 
 /* NULL if DRYWARP_CPU names one that cannot be used. */
 const Target *target_get(Error *error);
+
+/* A copy of the module that has passed ir_run_pipeline; NULL on an
+ * error. The log may be NULL. */
+IrModule *prepare_module(const IrModule *source, const Target *target, JitOptions options, bool optimize,
+                         FILE *log, Error *error);
 
 typedef struct {
     JitLayout layout;

@@ -1,7 +1,6 @@
 /* The whole way from a module to a callable kernel: memory, then the disk cache, then the compiler. */
 #include "base/cache.h"
 #include "base/float_state.h"
-#include "ir/passes/passes.h"
 #include "jit/backend.h"
 
 #include <errno.h>
@@ -74,7 +73,14 @@ const char *jit_describe(Arena *arena, JitOptions options, JitTier tier) {
     static const char *const forms[] = {
         [JIT_FORM_FIRST] = "", [JIT_FORM_GENERAL] = ".general", [JIT_FORM_SCALAR] = ".scalar"};
     const uint32_t *size = options.block_size;
-    return arena_format(arena, "%ux%ux%u%s%s%s", size[0], size[1], size[2], options.careful ? ".careful" : "",
+    static const char *const widths[] = {"", ".16", ".8"};
+    const char *sizes = "";
+    for (unsigned number = 0; number < IR_MAX_ARGUMENTS; number++)
+        if (options.arguments[number].size)
+            sizes = arena_format(arena, "%s%s%u", sizes,
+                                 *sizes ? "," : ".sizes=", options.arguments[number].value);
+    return arena_format(arena, "%ux%ux%u%s%s%s%s%s", size[0], size[1], size[2],
+                        options.careful ? ".careful" : "", sizes, widths[options.narrowing],
                         forms[options.form], tier == JIT_TIER_QUICK ? ".quick" : "");
 }
 
@@ -191,24 +197,15 @@ static bool load_from_cache(Job *job, JitTier tier) {
 /* ---- Compiling ---- */
 
 static IrModule *run_passes(Job *job) {
-    IrModule *module = ir_module_clone(job->module);
-    memcpy(module->block_size, job->entry->options.block_size, sizeof module->block_size);
-    module->has_narrow_grid = !job->entry->options.careful;
-    module->lanes = !job->optimize                                ? IR_LANES_VARYING
-                    : job->entry->options.form == JIT_FORM_SCALAR ? IR_LANES_SINGLE
-                                                                  : IR_LANES_SHAPED;
-    module->may_flush &= job->optimize && JIT_HAS_FLUSH_MODE;
     FILE *log = open_stage(job, JIT_TIER_NONE, "passes.ir");
-    bool succeeded = ir_run_pipeline(module, log, job->error);
+    IrModule *module =
+        prepare_module(job->module, job->target, job->entry->options, job->optimize, log, job->error);
     close_stage(log);
-    FILE *dump = open_stage(job, JIT_TIER_NONE, "ir");
+    FILE *dump = module ? open_stage(job, JIT_TIER_NONE, "ir") : NULL;
     if (dump)
         ir_print(dump, module);
     close_stage(dump);
-    if (succeeded)
-        return module;
-    ir_module_destroy(module);
-    return NULL;
+    return module;
 }
 
 static uint32_t count_instructions(LLVMValueRef function) {

@@ -9,7 +9,7 @@
 typedef enum {
     JIT_FORM_FIRST,   /* the fast form or, for a kernel that cannot have one, the general form */
     JIT_FORM_GENERAL, /* a warp may be split */
-    JIT_FORM_SCALAR,  /* one thread at a time; only where the first form's layout offers it */
+    JIT_FORM_SCALAR,  /* one thread at a time; only where the first form's layout allows it */
 } JitForm;
 
 /* What the code is specialised for. It has no padding: its bytes are part of the cache's key. */
@@ -18,8 +18,18 @@ typedef struct {
     /* Does not assume that allocations are below 2^31 bytes, that all memory lies in JitMemory, or that the
      * grid is narrow (ir_narrow_grid_limit). */
     uint16_t careful;
-    uint16_t form; /* a JitForm */
+    uint8_t form;      /* a JitForm */
+    uint8_t narrowing; /* warps of 32 >> narrowing lanes; only where the first form's layout allows it */
+    IrArgument arguments[IR_MAX_ARGUMENTS];
 } JitOptions;
+
+/* Which other options the kernel can have, and which of them may make it faster. */
+typedef struct {
+    bool allows_scalar, allows_narrow;
+    bool suggests_scalar;        /* it gathers, diverges or has few threads, so that vectors may lose */
+    uint8_t suggested_narrowing; /* at which its values come closest to fitting the registers */
+    IrArgument sizes[IR_MAX_ARGUMENTS]; /* without values; none if its accesses have shapes anyway */
+} JitOffers;
 
 /* The fast and the general form of a kernel have the same frames and waits. */
 typedef struct {
@@ -28,11 +38,11 @@ typedef struct {
     uint32_t wait_count, slot_count;
     uint32_t cost; /* a rough count of one warp's operations */
     bool is_general;
+    bool is_closed; /* it always runs a block to the end, and sets up its frames itself */
     bool has_stack;
     bool polls;
-    bool flushes;       /* it must run with subnormals flushed */
-    bool offers_scalar; /* its threads are independent, and gather, diverge or are few, so that vectors may
-                           lose */
+    bool flushes; /* it must run with subnormals flushed */
+    JitOffers offers;
 } JitLayout;
 
 /* How hard LLVM has worked. The tiers start from the same LLVM IR, so they have the same frames and waits,

@@ -12,12 +12,12 @@ static const struct {
     Target target;
 } levels[] = {
 #if defined(__x86_64__)
-    {"+sse2,", {"x86-64", "", "sse2", 16}},
-    {"+sse4.2,", {"x86-64-v2", "", "sse4", 16}},
-    {"+avx2,", {"x86-64-v3", "+fast-gather", "avx2", 32, true}},
-    {"+avx512bw,", {"x86-64-v4", "+fast-gather", "avx512f", 64, true, true}},
+    {"+sse2,", {"x86-64", "", "sse2", 16, 16}},
+    {"+sse4.2,", {"x86-64-v2", "", "sse4", 16, 16}},
+    {"+avx2,", {"x86-64-v3", "+fast-gather", "avx2", 32, 16, true}},
+    {"+avx512bw,", {"x86-64-v4", "+fast-gather", "avx512f", 64, 32, true, true}},
 #elif defined(__aarch64__)
-    {"", {"generic", "", "advsimd", 16}},
+    {"", {"generic", "", "advsimd", 16, 32}},
 #else
 #error "drywarp runs on x86-64 and AArch64"
 #endif

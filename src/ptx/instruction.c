@@ -141,7 +141,9 @@ static bool needs_subnormals(const Instruction *self, uint32_t first) {
          value = value->previous) {
         bool converts_half =
             value->op == IR_FCONVERT && (value->type == IR_B16 || value->operands[0]->type == IR_B16);
-        if (ir_has(value, IR_FLOAT) && value->op != IR_FNEG && value->op != IR_FABS && !converts_half)
+        bool is_judged_later = value->op == IR_FMUL && value->type == IR_B64; /* by ir_lower_flushes */
+        if (ir_has(value, IR_FLOAT) && value->op != IR_FNEG && value->op != IR_FABS && !converts_half &&
+            !is_judged_later)
             return true;
     }
     return false;

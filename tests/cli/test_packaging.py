@@ -57,7 +57,7 @@ class Packaging(CommandTest):
                 self.assertIn(option + "\\fR", section)
 
     def test_completion_of_values(self):
-        self.assertEqual(self.complete("run", "--threads", "2", "--lanes", ""), ["1", "32"])
+        self.assertEqual(self.complete("run", "--threads", "2", "--lanes", ""), ["1", "8", "16", "32"])
         self.assertEqual(self.complete("run", "--gpus", "=", "2", "--device", "=", "T"), ["T4"])
         self.assertEqual(self.complete("cc", "a.cu", "-cudart", "sh"), ["shared"])
         self.assertEqual(self.complete("build", "make", "--"), [])

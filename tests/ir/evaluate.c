@@ -207,6 +207,7 @@ static uint64_t execute(Thread *thread, Frame *frame, const IrValue *value, cons
     case IR_RESULT: return frame->tuple[value->immediate];
     case IR_GET: return frame->variables[value->immediate];
     case IR_SET: return frame->variables[value->immediate] = operands[0];
+    case IR_LEADER: return operands[0];
     case IR_PHI: return frame->values[value->id];
     case IR_TO_GENERIC: return ir_window_base(value->space) + operands[0];
     case IR_LOAD:

@@ -46,6 +46,10 @@ static const struct {
     {"yield_in_grid_strides", ir_yield_in_grid_strides},
     {"split_inductions", ir_split_inductions},
     {"split_addresses", ir_split_addresses},
+    {"fold_ranges", ir_fold_ranges},
+    {"regroup_lanes", ir_regroup_lanes},
+    {"merge_neighbours", ir_merge_neighbours},
+    {"order_for_registers", ir_order_for_registers},
     {"run_pipeline", run_pipeline},
 };
 

@@ -7,7 +7,7 @@
 #include "ir/passes/passes.h"
 #include "ir/simt.h"
 
-enum { MAX_TERMS = 8, MAX_DEPTH = 12, MAX_WINDOW_DISPLACEMENT = 1 << 18 };
+enum { MAX_TERMS = 8, MAX_DEPTH = 12, MAX_EXPANSIONS = 96, MAX_WINDOW_DISPLACEMENT = 1 << 18 };
 
 /* ---- Pointers that advance in a loop ---- */
 
@@ -70,8 +70,8 @@ typedef struct {
 } Term;
 
 typedef struct {
-    Term terms[MAX_TERMS + MAX_DEPTH + 1];
-    uint32_t count;
+    Term terms[MAX_TERMS + MAX_EXPANSIONS + 1];
+    uint32_t count, expansions;
     uint64_t constant;
 } Sum;
 
@@ -79,15 +79,23 @@ static bool is_widened_index(const IrValue *value) {
     return (value->op == IR_ZEXT || value->op == IR_SEXT) && value->operands[0]->type == IR_B32;
 }
 
-static void collect_terms(Sum *sum, IrValue *value, uint64_t scale, unsigned depth) {
-    bool expands = depth && sum->count < MAX_TERMS;
+static void collect_terms(Sum *sum, IrValue *value, uint64_t scale) {
+    for (Term *term = sum->terms; term < sum->terms + sum->count; term++) {
+        if (term->value == value) {
+            term->scale += scale;
+            return;
+        }
+    }
+    bool expands = sum->count < MAX_TERMS &&
+                   (value->op == IR_ADD || value->op == IR_SUB || value->op == IR_MUL) &&
+                   sum->expansions++ < MAX_EXPANSIONS;
     if (value->op == IR_CONSTANT) {
         sum->constant += value->immediate * scale;
     } else if (expands && (value->op == IR_ADD || value->op == IR_SUB)) {
-        collect_terms(sum, value->operands[0], scale, depth - 1);
-        collect_terms(sum, value->operands[1], value->op == IR_ADD ? scale : 0 - scale, depth - 1);
+        collect_terms(sum, value->operands[0], scale);
+        collect_terms(sum, value->operands[1], value->op == IR_ADD ? scale : 0 - scale);
     } else if (expands && value->op == IR_MUL && value->operands[1]->op == IR_CONSTANT) {
-        collect_terms(sum, value->operands[0], scale * value->operands[1]->immediate, depth - 1);
+        collect_terms(sum, value->operands[0], scale * value->operands[1]->immediate);
     } else {
         /* Kept in the order of their definitions, so that the sum of the loop-invariant ones can be hoisted.
          */
@@ -127,7 +135,7 @@ static IrValue *build_sum(IrBuilder *builder, const Sum *sum, const Term *except
 
 static void split_global_address(const IrSimt *simt, IrValue *access) {
     Sum sum = {0};
-    collect_terms(&sum, access->operands[0], 1, MAX_DEPTH);
+    collect_terms(&sum, access->operands[0], 1);
     const Term *term = choose_index(simt, &sum);
     IrIndexing indexing = {0};
     if (sign_extend(sum.constant, 32) == (int64_t)sum.constant)

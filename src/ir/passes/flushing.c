@@ -39,11 +39,21 @@ static void lower_underflow(IrValue *flush) {
 
 /* ---- By the CPU ---- */
 
+/* An integer times a normal number, as in the reduction of a large angle that every `sinf` holds. */
+static bool scales_integer(const IrValue *product) {
+    unsigned side = product->operands[1]->op == IR_CONSTANT;
+    const IrValue *factor = product->operands[side], *integer = product->operands[!side];
+    return factor->op == IR_CONSTANT && factor->immediate << 1 >> 53 &&
+           (integer->op == IR_STOF || integer->op == IR_UTOF);
+}
+
 /* The mode would also reach the error terms of directed roundings, atomics and the device's services. */
 static bool needs_subnormals(const IrValue *value) {
     if (value->op == IR_ATOMIC)
         return value->modifier >= IR_COMBINE_FADD &&
                (value->modifier != IR_COMBINE_FADD || value->type != IR_B32 || value->space != IR_GLOBAL);
+    if (value->op == IR_FMUL && value->type == IR_B64 && !scales_integer(value))
+        return true;
     return value->op == IR_SERVICE || value->op == IR_COLLECTIVE ||
            (ir_is_directed(value) && !ir_is_bounded_fma(value));
 }

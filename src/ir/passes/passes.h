@@ -31,6 +31,11 @@ bool ir_place_slots(IrFunction *function);
 
 /* Uses the module's block_size for the block's shape and the thread's index. */
 bool ir_specialize(IrFunction *function);
+/* Lists the first arguments that look like sizes and strides. */
+void ir_find_sizes(const IrFunction *function, IrArgument arguments[IR_MAX_ARGUMENTS]);
+/* Makes the module's known arguments constants. */
+bool ir_fix_arguments(IrFunction *function);
+
 /* Fuses products into sums where their rounding allows it, and leaves no IR_FUSABLE. */
 bool ir_fuse(IrFunction *function);
 /* Joins collectives as their IrJoining allows. */
@@ -49,12 +54,20 @@ bool ir_is_bounded_fma(const IrValue *fma);
 /* ---- For a warp; all but the first need loops in the form that the first gives them ---- */
 
 bool ir_close_loops(IrFunction *function);
+/* Folds what the ranges of thread indices and loop counters decide. */
+bool ir_fold_ranges(IrFunction *function);
 bool ir_yield_in_polls(IrFunction *function);
 bool ir_yield_in_grid_strides(IrFunction *function);
 /* Turns a varying pointer that advances evenly into its start plus a uniform offset. */
 bool ir_split_inductions(IrFunction *function);
 /* Gives each access that is not generic an `address` operand. */
 bool ir_split_addresses(IrFunction *function);
+/* Runs a loop once for each group of lanes whose counters agree, so that those are scalars. */
+bool ir_regroup_lanes(IrFunction *function);
+/* Merges accesses to neighbouring elements. No allocation may reach 2^31 bytes. */
+bool ir_merge_neighbours(IrFunction *function);
+/* Reorders arithmetic to fit the module's register_bytes. */
+bool ir_order_for_registers(IrFunction *function);
 
 /* ---- The pipeline ---- */
 

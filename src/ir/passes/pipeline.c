@@ -2,7 +2,7 @@
 #include "ir/passes/passes.h"
 
 /* Each round of promotion undoes one level of pointers to locals that are themselves kept in locals. */
-enum { MAX_CLEANING_ROUNDS = 6, MAX_PROMOTION_ROUNDS = 12 };
+enum { MAX_CLEANING_ROUNDS = 6, MAX_PROMOTION_ROUNDS = 12, MAX_FOLDING_ROUNDS = 2 };
 
 typedef struct {
     IrModule *module;
@@ -63,6 +63,8 @@ static void prepare_thread(const Pipeline *pipeline) {
     enter_ssa(pipeline);
     RUN(specialize);
     find_spaces(pipeline, true);
+    if (RUN(fix_arguments))
+        find_spaces(pipeline, true);
     RUN(join_collectives);
     bool changed = RUN(place_slots);
     changed |= RUN(lower);
@@ -73,21 +75,34 @@ static void prepare_thread(const Pipeline *pipeline) {
     RUN(remove_dead_code);
 }
 
-static void prepare_warp(const Pipeline *pipeline) {
-    bool optimize = pipeline->module->lanes == IR_LANES_SHAPED;
-    RUN(close_loops);
-    if (optimize)
-        RUN(yield_in_grid_strides);
-    RUN(yield_in_polls);
-    if (optimize && RUN(split_inductions)) {
-        RUN(simplify);
-        RUN(remove_dead_code);
-        RUN(close_loops);
-    }
-    RUN(split_addresses);
+static void tidy_loops(const Pipeline *pipeline) {
     RUN(simplify);
     RUN(remove_dead_code);
     RUN(close_loops);
+}
+
+static void prepare_warp(const Pipeline *pipeline) {
+    const IrModule *module = pipeline->module;
+    bool has_shapes = module->lanes == IR_LANES_SHAPED;
+    RUN(close_loops);
+    for (unsigned round = 0;
+         round < MAX_FOLDING_ROUNDS && module->lanes != IR_LANES_VARYING && RUN(fold_ranges); round++) {
+        clean(pipeline);
+        RUN(close_loops);
+    }
+    if (has_shapes)
+        RUN(yield_in_grid_strides);
+    RUN(yield_in_polls);
+    if (has_shapes && RUN(split_inductions))
+        tidy_loops(pipeline);
+    if (has_shapes && RUN(regroup_lanes))
+        tidy_loops(pipeline);
+    RUN(split_addresses);
+    tidy_loops(pipeline);
+    if (has_shapes && module->has_narrow_grid)
+        RUN(merge_neighbours);
+    if (has_shapes)
+        RUN(order_for_registers);
 }
 
 void ir_enter_ssa(IrModule *module) {

@@ -191,7 +191,7 @@ static IrValue *simplify_flush(Simplifier *simplifier, IrValue *number) {
     }
     const IrValue *source = number->op == IR_FNEG || number->op == IR_FABS ? number->operands[0] : number;
     bool is_normal = source->op == IR_FFLUSH || source->op == IR_FUNDERFLOW || source->op == IR_STOF ||
-                     source->op == IR_UTOF || source->op == IR_FROUND;
+                     source->op == IR_UTOF || source->op == IR_FROUND || source->op == IR_FRSQRT;
     return is_normal ? number : NULL;
 }
 

@@ -9,7 +9,7 @@ typedef struct {
     IrSpace space;
     Region region;
     LLVMTypeRef element;
-    unsigned count, element_size, size;
+    unsigned count, element_size, size, alignment;
     bool is_volatile;
     LLVMValueRef data[MAX_ELEMENTS]; /* a vector per element: what is stored, or what was loaded */
     LLVMValueRef
@@ -25,7 +25,7 @@ typedef struct {
 
 /* ---- Addresses (addresses.c) ---- */
 
-/* Fills in the fields from `root` to `offsets`. */
+/* Fills in the fields from `root` to `offsets`, and the alignment. */
 void find_offsets(const Emitter *emitter, Access *access);
 /* The storage of a lane whose address has a shape. `index` replaces the lane's own widened index if it is not
  * NULL. A bad address gives a pointer that faults. */

@@ -12,18 +12,19 @@ void find_offsets(const Emitter *emitter, Access *access) {
     access->root = address->operands[0];
     access->index = address->operands[1];
     access->indexing.bits = address->immediate;
+    access->alignment = access->indexing.alignment ? access->indexing.alignment : access->size;
     const IrShape *root = shape_of(emitter, access->root), *index = shape_of(emitter, access->index);
     access->is_exact =
         ir_space_is_window(access->space) || ir_widens_exactly(index, access->indexing.is_signed);
-    unsigned group = root->group < index->group ? root->group : index->group;
+    unsigned group = clip_group(emitter, smaller(root->group, index->group));
     access->group = group;
     for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
         __int128_t offset = (__int128_t)ir_lane_offset(index, lane, group) * access->indexing.scale;
         if (access->space == IR_LOCAL)
-            offset = offset * WARP_SIZE + lane % group * LOCAL_WORD;
+            offset = offset * emitter->lanes + lane % group * LOCAL_WORD;
         offset += ir_lane_offset(root, lane, group);
         access->offsets[lane] = (int64_t)offset;
-        if (offset <= INT32_MIN / 2 || offset >= INT32_MAX / 2 || offset % access->size)
+        if (offset <= INT32_MIN / 2 || offset >= INT32_MAX / 2 || offset % access->alignment)
             access->group = 1;
     }
 }
@@ -44,23 +45,24 @@ static LLVMValueRef scale_index(const Emitter *emitter, const Access *access, LL
 
 static bool is_index_aligned(const Emitter *emitter, const Access *access) {
     unsigned zeros = ir_known_zeros(shape_of(emitter, access->index));
-    return zeros >= 32 || ((uint64_t)access->indexing.scale << zeros) % access->size == 0;
+    return zeros >= 32 || ((uint64_t)access->indexing.scale << zeros) % access->alignment == 0;
 }
 
 LLVMValueRef is_misaligned(const Emitter *emitter, const Access *access, LLVMValueRef root,
                            LLVMValueRef index) {
     LLVMValueRef sum = NULL;
-    if (root && low_bits(ir_known_zeros(shape_of(emitter, access->root))) < access->size - 1)
+    if (root && low_bits(ir_known_zeros(shape_of(emitter, access->root))) < access->alignment - 1)
         sum = resize(emitter, root, emitter->word, false);
     if (index && !is_index_aligned(emitter, access)) {
         LLVMValueRef bytes = scale_index(emitter, access, resize(emitter, index, emitter->word, false));
         sum = sum ? binary(emitter, LLVMAdd, sum, bytes) : bytes;
     }
-    uint32_t remainder = (uint32_t)access->indexing.displacement % access->size;
+    uint32_t remainder = (uint32_t)access->indexing.displacement % access->alignment;
     if (!sum)
         return remainder ? LLVMConstAllOnes(emitter->bit) : NULL;
     sum = with_constant(emitter, LLVMAdd, sum, remainder);
-    return compare_constant(emitter, LLVMIntNE, with_constant(emitter, LLVMAnd, sum, access->size - 1), 0);
+    return compare_constant(emitter, LLVMIntNE, with_constant(emitter, LLVMAnd, sum, access->alignment - 1),
+                            0);
 }
 
 static void fault_if(Emitter *emitter, LLVMValueRef condition, IrFault fault) {
@@ -78,8 +80,8 @@ static LLVMValueRef spoil_if(const Emitter *emitter, LLVMValueRef misaligned, LL
 static LLVMValueRef clamp_root(const Emitter *emitter, LLVMValueRef root) {
     LLVMValueRef lowest = emitter->lowest_root, span = emitter->root_span;
     if (length_of(root)) {
-        lowest = splat(emitter, lowest, WARP_SIZE);
-        span = splat(emitter, span, WARP_SIZE);
+        lowest = splat(emitter, lowest, emitter->lanes);
+        span = splat(emitter, span, emitter->lanes);
     }
     return emit_integer(emitter, IR_UMIN, (LLVMValueRef[]){binary(emitter, LLVMSub, root, lowest), span});
 }
@@ -92,7 +94,8 @@ static LLVMValueRef root_storage(const Emitter *emitter, const Access *access, L
     case IR_LOCAL:
         return advance(emitter, BLOCK_CONSTANT(emitter, pointer, local),
                        binary(emitter, LLVMMul, resize(emitter, emitter->warp, emitter->wide, false),
-                              BLOCK_CONSTANT(emitter, wide, local_stride)));
+                              with_constant(emitter, LLVMLShr, BLOCK_CONSTANT(emitter, wide, local_stride),
+                                            emitter->module->narrowing)));
     default: return advance(emitter, emitter->lowest_storage, clamp_root(emitter, root));
     }
 }
@@ -108,10 +111,10 @@ static LLVMValueRef checked_local_address(Emitter *emitter, const Access *access
         LLVMValueRef limit = BLOCK_CONSTANT(emitter, word, local_limit);
         fault_if(emitter,
                  compare(emitter, LLVMIntUGE, address,
-                         length_of(index) ? splat(emitter, limit, WARP_SIZE) : limit),
+                         length_of(index) ? splat(emitter, limit, emitter->lanes) : limit),
                  IR_FAULT_ILLEGAL_ADDRESS);
     }
-    return with_constant(emitter, LLVMMul, address, WARP_SIZE);
+    return with_constant(emitter, LLVMMul, address, emitter->lanes);
 }
 
 /* ---- Addresses with a shape ---- */
@@ -151,7 +154,7 @@ static LLVMValueRef index_from_active_lane(const Emitter *emitter, const Access 
 
 static bool has_even_index(const Emitter *emitter, const Access *access) {
     const IrShape *index = shape_of(emitter, access->index);
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+    for (unsigned lane = 0; lane < emitter->lanes; lane++)
         if (ir_lane_offset(index, lane, access->group) !=
             lane % access->group * ir_lane_offset(index, 1, access->group))
             return false;
@@ -162,7 +165,7 @@ bool find_pointers(Emitter *emitter, Access *access, bool all_active) {
     bool needs_active_lane = !all_active && !access->is_exact;
     if (needs_active_lane && !has_even_index(emitter, access))
         return false;
-    for (unsigned first = 0; first < WARP_SIZE; first += access->group)
+    for (unsigned first = 0; first < emitter->lanes; first += access->group)
         access->pointers[first / access->group] =
             lane_pointer(emitter, access, first,
                          needs_active_lane ? index_from_active_lane(emitter, access, first) : NULL);
@@ -180,7 +183,7 @@ bool find_bases(const Emitter *emitter, const Access *access, LLVMValueRef *base
     bool needs_active_lane = !has_all_lanes(emitter) && !access->is_exact;
     if (access->group == 1 || (needs_active_lane && !has_even_index(emitter, access)))
         return false;
-    for (unsigned first = 0; first < WARP_SIZE; first += access->group) {
+    for (unsigned first = 0; first < emitter->lanes; first += access->group) {
         LLVMValueRef index = needs_active_lane
                                  ? index_from_active_lane(emitter, access, first)
                                  : widen_index(emitter, access, lane_of(emitter, access->index, first));
@@ -209,11 +212,12 @@ LLVMValueRef generic_addresses(const Emitter *emitter, const Access *access) {
 
 static Scattered scatter_local(Emitter *emitter, const Access *access) {
     uint64_t offsets[WARP_SIZE];
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+    for (unsigned lane = 0; lane < emitter->lanes; lane++)
         offsets[lane] = lane * LOCAL_WORD;
     LLVMValueRef rows = checked_local_address(emitter, access, integers_of(emitter, access->index));
-    return (Scattered){root_storage(emitter, access, NULL),
-                       binary(emitter, LLVMAdd, rows, constant_vector(emitter->word, offsets, WARP_SIZE)), 1};
+    return (Scattered){
+        root_storage(emitter, access, NULL),
+        binary(emitter, LLVMAdd, rows, constant_vector(emitter->word, offsets, emitter->lanes)), 1};
 }
 
 /* Gather instructions take a scalar base and signed words. */
@@ -224,7 +228,8 @@ static Scattered scatter_from_root(Emitter *emitter, const Access *access) {
     if (is_index_aligned(emitter, access))
         places.base = spoil_if(emitter, is_misaligned(emitter, access, root, NULL), places.base);
     else
-        fault_if(emitter, is_misaligned(emitter, access, splat(emitter, root, WARP_SIZE), places.indices),
+        fault_if(emitter,
+                 is_misaligned(emitter, access, splat(emitter, root, emitter->lanes), places.indices),
                  IR_FAULT_MISALIGNED_ADDRESS);
     int64_t displacement = access->indexing.displacement;
     if (!access->indexing.is_signed && shape_of(emitter, access->index)->minimum < 0) {
@@ -238,9 +243,10 @@ static Scattered scatter_from_root(Emitter *emitter, const Access *access) {
 Scattered scatter_addresses(Emitter *emitter, const Access *access) {
     if (access->space == IR_LOCAL)
         return scatter_local(emitter, access);
-    if (access->group == WARP_SIZE && access->is_exact)
+    if (access->group == emitter->lanes && access->is_exact)
         return (Scattered){lane_pointer(emitter, access, 0, NULL),
-                           constant_vector(emitter->word, (const uint64_t *)access->offsets, WARP_SIZE), 1};
+                           constant_vector(emitter->word, (const uint64_t *)access->offsets, emitter->lanes),
+                           1};
     if (ir_is_uniform(shape_of(emitter, access->root)) && has_unclamped_index(access) &&
         access->indexing.scale)
         return scatter_from_root(emitter, access);
@@ -257,8 +263,8 @@ static LLVMValueRef is_outside(const Emitter *emitter, LLVMValueRef address) {
                  size = BLOCK_CONSTANT(emitter, wide, memory.size);
     if (!length_of(address))
         return compare(emitter, LLVMIntUGE, binary(emitter, LLVMSub, address, start), size);
-    address = binary(emitter, LLVMSub, address, splat(emitter, start, WARP_SIZE));
-    return any_active(emitter, compare(emitter, LLVMIntUGE, address, splat(emitter, size, WARP_SIZE)));
+    address = binary(emitter, LLVMSub, address, splat(emitter, start, emitter->lanes));
+    return any_active(emitter, compare(emitter, LLVMIntUGE, address, splat(emitter, size, emitter->lanes)));
 }
 
 /* Whether the index wraps between the lanes of a group, active or not. */
@@ -281,7 +287,7 @@ LLVMValueRef is_unusual(const Emitter *emitter, const Access *access) {
                    ? is_outside(emitter, as_integer(emitter, lane_of(emitter, access->root, 0)))
                    : is_outside(emitter, whole_addresses(emitter, access));
     LLVMValueRef unusual = LLVMConstNull(emitter->bit);
-    for (unsigned first = 0; first < WARP_SIZE; first += access->group) {
+    for (unsigned first = 0; first < emitter->lanes; first += access->group) {
         LLVMValueRef root = as_integer(emitter, lane_of(emitter, access->root, first));
         unusual = binary(emitter, LLVMOr, unusual, is_outside(emitter, root));
         if (!access->is_exact)

@@ -5,7 +5,7 @@
 #include <llvm/Config/llvm-config.h>
 #include <string.h>
 
-enum { MAX_LENGTH = WARP_SIZE * MAX_ELEMENTS, MAX_OPERANDS = 5, STRONG_ODDS = 200 };
+enum { MAX_LENGTH = WARP_SIZE * MAX_ELEMENTS, MAX_OPERANDS = 5, STRONG_ODDS = 200, UNROLLED_LANES = 4 };
 
 /* ---- Types and constants ---- */
 
@@ -18,7 +18,7 @@ LLVMTypeRef element_type(const Emitter *emitter, IrType type) {
 }
 
 LLVMTypeRef warp_type(const Emitter *emitter, IrType type) {
-    return LLVMVectorType(element_type(emitter, type), WARP_SIZE);
+    return LLVMVectorType(element_type(emitter, type), emitter->lanes);
 }
 
 static bool is_vector(LLVMValueRef value) {
@@ -181,9 +181,13 @@ LLVMValueRef slice(const Emitter *emitter, LLVMValueRef vector, unsigned first, 
 LLVMValueRef concatenate(const Emitter *emitter, const LLVMValueRef *vectors, unsigned count) {
     if (count == 1)
         return vectors[0];
-    LLVMValueRef low = concatenate(emitter, vectors, count / 2);
-    LLVMValueRef high = concatenate(emitter, vectors + count / 2, count / 2);
+    unsigned half = 1U << (31 - __builtin_clz(count - 1));
+    LLVMValueRef low = concatenate(emitter, vectors, half),
+                 high = concatenate(emitter, vectors + half, count - half);
     uint64_t indices[MAX_LENGTH];
+    for (unsigned index = 0; index < length_of(low); index++)
+        indices[index] = index % length_of(high);
+    high = permute(emitter, high, indices, length_of(low));
     for (unsigned index = 0; index < 2 * length_of(low); index++)
         indices[index] = index;
     return LLVMBuildShuffleVector(emitter->builder, low, high,
@@ -316,20 +320,52 @@ void finish_join(const Emitter *emitter, const Join *join, LLVMValueRef *values)
         values[index] = join->phis[index];
 }
 
-LaneLoop begin_lanes(const Emitter *emitter, LLVMValueRef mask) {
-    LLVMBasicBlockRef from = LLVMGetInsertBlock(emitter->builder);
-    LaneLoop loop = {.head = new_block(emitter)};
-    jump(emitter, loop.head);
-    continue_in(emitter, loop.head);
-    loop.left = LLVMBuildPhi(emitter->builder, emitter->word, "");
-    LLVMAddIncoming(loop.left, &mask, &from, 1);
-    loop.lane = resize(emitter, first_lane(emitter, loop.left), emitter->wide, false);
-    return loop;
+/* A loop whose counter starts with `first`, up to the call of end_loop. */
+static LLVMValueRef begin_loop(const Emitter *emitter, LLVMValueRef first) {
+    LLVMBasicBlockRef from = LLVMGetInsertBlock(emitter->builder), head = new_block(emitter);
+    jump(emitter, head);
+    continue_in(emitter, head);
+    LLVMValueRef counter = LLVMBuildPhi(emitter->builder, LLVMTypeOf(first), "");
+    LLVMAddIncoming(counter, &first, &from, 1);
+    return counter;
 }
 
-void end_lanes(const Emitter *emitter, const LaneLoop *loop) {
+static void end_loop(const Emitter *emitter, LLVMValueRef counter, LLVMValueRef next, uint64_t end,
+                     LLVMBasicBlockRef after) {
     LLVMBasicBlockRef from = LLVMGetInsertBlock(emitter->builder);
-    LLVMValueRef left = binary(emitter, LLVMAnd, loop->left, with_constant(emitter, LLVMSub, loop->left, 1));
-    LLVMAddIncoming(loop->left, &left, &from, 1);
-    leave_if(emitter, compare_constant(emitter, LLVMIntNE, left, 0), loop->head, EVEN_ODDS);
+    LLVMAddIncoming(counter, &next, &from, 1);
+    branch(emitter, compare_constant(emitter, LLVMIntNE, next, end), LLVMGetInstructionParent(counter), after,
+           EVEN_ODDS);
+}
+
+/* A full warp needs no search for its lanes. */
+void for_each_lane(Emitter *emitter, LaneBody *body, const void *context) {
+    LLVMBasicBlockRef some = new_block(emitter), after = new_block(emitter);
+    leave_if(emitter, compare_constant(emitter, LLVMIntNE, emitter->mask, all_lanes(emitter)), some,
+             EVEN_ODDS);
+    LLVMValueRef first = begin_loop(emitter, wide_constant(emitter, 0));
+    for (unsigned lane = 0; lane < UNROLLED_LANES; lane++)
+        body(emitter, with_constant(emitter, LLVMAdd, first, lane), context);
+    end_loop(emitter, first, with_constant(emitter, LLVMAdd, first, UNROLLED_LANES), emitter->lanes, after);
+
+    continue_in(emitter, some);
+    LLVMValueRef left = begin_loop(emitter, emitter->mask);
+    body(emitter, resize(emitter, first_lane(emitter, left), emitter->wide, false), context);
+    end_loop(emitter, left, binary(emitter, LLVMAnd, left, with_constant(emitter, LLVMSub, left, 1)), 0,
+             after);
+    continue_in(emitter, after);
+}
+
+LLVMValueRef pin(const Emitter *emitter, LLVMValueRef pointer) {
+    enum { TOUCHES_ONLY_HIDDEN_MEMORY = 3 << 2 };
+    static const char constraints[] = "=r,0", memory[] = "memory";
+    LLVMTypeRef type = LLVMFunctionType(emitter->pointer, (LLVMTypeRef[]){emitter->pointer}, 1, false);
+    LLVMValueRef nothing = LLVMGetInlineAsm(type, "", 0, constraints, sizeof constraints - 1, false, false,
+                                            LLVMInlineAsmDialectATT, false);
+    LLVMValueRef call = LLVMBuildCall2(emitter->builder, type, nothing, &pointer, 1, "");
+    LLVMAddCallSiteAttribute(
+        call, LLVMAttributeFunctionIndex,
+        LLVMCreateEnumAttribute(emitter->context, LLVMGetEnumAttributeKindForName(memory, sizeof memory - 1),
+                                TOUCHES_ONLY_HIDDEN_MEMORY));
+    return call;
 }

@@ -30,9 +30,9 @@ static LLVMValueRef emit_special(const Emitter *emitter, const IrValue *value) {
     if (emitter->is_scalar)
         return with_constant(emitter, LLVMURem, emitter->thread, WARP_SIZE);
     uint64_t lanes[WARP_SIZE];
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+    for (unsigned lane = 0; lane < emitter->lanes; lane++)
         lanes[lane] = lane;
-    return constant_vector(emitter->word, lanes, WARP_SIZE);
+    return constant_vector(emitter->word, lanes, emitter->lanes);
 }
 
 /* An operation without operands whose value is not known. */
@@ -60,6 +60,12 @@ void emit_value(Emitter *emitter, const IrValue *value) {
     case IR_FENCE: emit_fence(emitter, value->order, value->scope); return;
     case IR_SERVICE: emit_service(emitter, value); return;
     case IR_COLLECTIVE: emit_collective(emitter, value); return;
+    case IR_LEADER: {
+        LLVMValueRef leader =
+            extract_active(emitter, vector_of(emitter, value->operands[0]), 0, emitter->lanes);
+        define_pieces(emitter, value, &leader);
+        return;
+    }
     case IR_YIELD: emit_yield(emitter, value); return;
     default: break;
     }
@@ -108,6 +114,9 @@ static void write_phis(const Emitter *emitter, const IrBlock *target, LLVMValueR
             LLVMValueRef value = piece_like(emitter, phi->operands[edge], phi, piece);
             set_variable(emitter, variable,
                          has_others ? blend(emitter, lanes, value, get_variable(emitter, variable)) : value);
+            const Held *held = &emitter->values[phi->id];
+            if (held->is_stored && held->inherits && held->partner != phi->operands[edge])
+                store(emitter, REGION_FRAME, value, slot_address(emitter, phi, piece));
         }
     }
 }
@@ -176,7 +185,7 @@ static void emit_terminator(Emitter *emitter, const IrValue *terminator) {
 
 void begin_segment(Emitter *emitter) {
     emitter->segment++;
-    emitter->mask = has_all_lanes(emitter) ? word_constant(emitter, UINT32_MAX)
+    emitter->mask = has_all_lanes(emitter) ? word_constant(emitter, all_lanes(emitter))
                                            : get_variable(emitter, emitter->mask_variable);
 }
 

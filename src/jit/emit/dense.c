@@ -53,7 +53,7 @@ static bool is_private(const Access *access) {
 }
 
 static bool has_quads(const Access *access) {
-    return access->count == QUAD && access->element_size == 4;
+    return access->count >= QUAD && access->element_size == 4;
 }
 
 /* Whether a window from any of the chunk's elements stays within the slack around shared memory. */
@@ -61,8 +61,8 @@ static bool is_short(const Access *access, const Chunk *chunk) {
     return chunk->span * access->element_size + WIDEST_REGISTER <= JIT_SHARED_SLACK;
 }
 
-static bool fits_chunks(const Access *access, unsigned lanes) {
-    for (unsigned first = 0; first < WARP_SIZE; first += lanes) {
+static bool fits_chunks(const Emitter *emitter, const Access *access, unsigned lanes) {
+    for (unsigned first = 0; first < emitter->lanes; first += lanes) {
         Chunk chunk = make_chunk(access, first, lanes);
         uint64_t owners[MAX_SPAN];
         if (chunk.span > MAX_SPAN || chunk.span > MAX_SPARSENESS * lanes * access->count ||
@@ -77,21 +77,21 @@ unsigned dense_chunk(const Emitter *emitter, const Access *access) {
     if (access->group == 1)
         return 0;
     bool is_contiguous = access->count == 1;
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+    for (unsigned lane = 0; lane < emitter->lanes; lane++)
         is_contiguous &= access->offsets[lane] == lane % access->group * access->size;
     if (is_contiguous)
         return access->group;
     unsigned lanes = emitter->target->vector_size / access->element_size;
     lanes = lanes < SMALLEST_CHUNK ? SMALLEST_CHUNK : lanes > access->group ? access->group : lanes;
-    while (lanes >= SMALLEST_CHUNK && !has_quads(access) && !fits_chunks(access, lanes))
+    while (lanes >= SMALLEST_CHUNK && !has_quads(access) && !fits_chunks(emitter, access, lanes))
         lanes /= 2;
     return lanes >= SMALLEST_CHUNK ? lanes : 0;
 }
 
 bool can_mask(const Emitter *emitter, const Access *access, unsigned lanes) {
-    if (has_quads(access))
+    if (access->count >= QUAD)
         return false;
-    for (unsigned first = 0; first < WARP_SIZE; first += lanes) {
+    for (unsigned first = 0; first < emitter->lanes; first += lanes) {
         Chunk chunk = make_chunk(access, first, lanes);
         uint64_t owners[MAX_SPAN];
         find_owners(access, &chunk, owners);
@@ -110,8 +110,8 @@ bool can_mask(const Emitter *emitter, const Access *access, unsigned lanes) {
 static LLVMValueRef chunk_pointer(const Emitter *emitter, const Access *access, const Chunk *chunk,
                                   bool masked) {
     LLVMValueRef pointer = advance_by(emitter, access->pointers[chunk->first / access->group], chunk->start);
-    Chunk whole = make_chunk(access, 0, WARP_SIZE);
-    bool stays_near = access->group == WARP_SIZE && is_short(access, &whole);
+    Chunk whole = make_chunk(access, 0, emitter->lanes);
+    bool stays_near = access->group == emitter->lanes && is_short(access, &whole);
     if (!masked || access->region != REGION_SHARED || stays_near)
         return pointer;
     LLVMValueRef active =
@@ -147,7 +147,7 @@ static unsigned window_start(const Windows *windows, unsigned number) {
 static LLVMValueRef element_mask(const Emitter *emitter, LLVMValueRef mask, const uint64_t *owners,
                                  unsigned length) {
     unsigned first = owners[0] ? (unsigned)__builtin_ctzll(owners[0]) : 0;
-    bool is_plain = first + length <= WARP_SIZE;
+    bool is_plain = first + length <= emitter->lanes;
     for (unsigned position = 0; position < length && is_plain; position++)
         is_plain = owners[position] == group_lanes(first + position, 1);
     return is_plain ? slice(emitter, expand_mask(emitter, mask), first, length)
@@ -176,8 +176,6 @@ static void load_chunk(const Emitter *emitter, const Access *access, const Chunk
             load_window(emitter, access, advance_by(emitter, pointer, start * access->element_size),
                         masked && !is_private(access) ? owners + start : NULL, windows.length);
     }
-    for (; count & (count - 1); count++)
-        loaded[count] = LLVMGetPoison(LLVMTypeOf(loaded[0]));
     LLVMValueRef all = concatenate(emitter, loaded, count);
     unsigned before_last = (windows.count - 1) * windows.length;
     for (unsigned element = 0; element < access->count; element++) {
@@ -250,16 +248,19 @@ static void transpose_quads(const Emitter *emitter, LLVMValueRef rows[QUAD]) {
     }
 }
 
-static void move_quads(const Emitter *emitter, const Access *access, const Chunk *chunk,
-                       LLVMValueRef rows[QUAD]) {
+static void move_quad(const Emitter *emitter, const Access *access, const Chunk *chunk, unsigned first,
+                      LLVMValueRef *elements) {
+    LLVMValueRef rows[QUAD];
+    for (unsigned row = 0; row < QUAD && is_store(access); row++)
+        rows[row] = elements[first + row];
     if (is_store(access))
         transpose_quads(emitter, rows);
     for (unsigned row = 0; row < QUAD; row++) {
         LLVMValueRef quads[WARP_SIZE / QUAD];
         for (unsigned quad = 0; quad < chunk->lanes / QUAD; quad++) {
             unsigned lane = chunk->first + quad * QUAD + row;
-            LLVMValueRef pointer =
-                advance_by(emitter, access->pointers[lane / access->group], access->offsets[lane]);
+            LLVMValueRef pointer = advance_by(emitter, access->pointers[lane / access->group],
+                                              access->offsets[lane] + first * access->element_size);
             quads[quad] =
                 is_store(access)
                     ? store(emitter, access->region, slice(emitter, rows[row], quad * QUAD, QUAD), pointer)
@@ -268,18 +269,72 @@ static void move_quads(const Emitter *emitter, const Access *access, const Chunk
         if (!is_store(access))
             rows[row] = concatenate(emitter, quads, chunk->lanes / QUAD);
     }
-    if (!is_store(access))
-        transpose_quads(emitter, rows);
+    if (is_store(access))
+        return;
+    transpose_quads(emitter, rows);
+    for (unsigned row = 0; row < QUAD; row++)
+        elements[first + row] = rows[row];
+}
+
+/* The last four words may overlap those before. */
+static void move_quads(const Emitter *emitter, const Access *access, const Chunk *chunk,
+                       LLVMValueRef *elements) {
+    for (unsigned first = 0; first < access->count; first += QUAD)
+        move_quad(emitter, access, chunk, (unsigned)smaller(first, access->count - QUAD), elements);
+}
+
+/* ---- Lanes without gaps between them: whole registers, and rounds of shuffles between pairs of them ---- */
+
+/* Only AVX-512 shuffles two whole registers in one step. */
+static bool suits_rounds(const Emitter *emitter, const Access *access, const Chunk *chunk) {
+    bool suits = emitter->target->has_mask_registers && access->count >= QUAD &&
+                 !(access->count & (access->count - 1));
+    for (unsigned lane = 0; lane < chunk->lanes && suits; lane++)
+        suits = access->offsets[chunk->first + lane] == chunk->start + lane * access->size;
+    return suits;
+}
+
+/* A round of a load parts the even elements from the odd ones, and one of a store undoes that. */
+static void shuffle_round(const Emitter *emitter, const Access *access, LLVMValueRef *rows) {
+    unsigned length = length_of(rows[0]), half = access->count / 2;
+    LLVMValueRef mixed[MAX_ELEMENTS];
+    for (unsigned row = 0; row < access->count; row++) {
+        uint64_t indices[WARP_SIZE];
+        for (unsigned index = 0; index < length; index++)
+            indices[index] = is_store(access) ? row % 2 * length / 2 + index / 2 + index % 2 * length
+                                              : 2 * index + row / half;
+        unsigned first = is_store(access) ? row / 2 : row % half * 2;
+        mixed[row] =
+            LLVMBuildShuffleVector(emitter->builder, rows[first], rows[first + (is_store(access) ? half : 1)],
+                                   constant_vector(emitter->word, indices, length), "");
+    }
+    for (unsigned row = 0; row < access->count; row++)
+        rows[row] = mixed[row];
+}
+
+static void move_in_rounds(const Emitter *emitter, const Access *access, const Chunk *chunk,
+                           LLVMValueRef *rows) {
+    LLVMValueRef pointer = chunk_pointer(emitter, access, chunk, false);
+    unsigned size = chunk->lanes * access->element_size;
+    for (unsigned row = 0; row < access->count && !is_store(access); row++)
+        rows[row] = load(emitter, access->region, LLVMVectorType(access->element, chunk->lanes),
+                         advance_by(emitter, pointer, row * size));
+    for (unsigned done = 1; done < access->count; done *= 2)
+        shuffle_round(emitter, access, rows);
+    for (unsigned row = 0; row < access->count && is_store(access); row++)
+        store(emitter, access->region, rows[row], advance_by(emitter, pointer, row * size));
 }
 
 void move_dense(const Emitter *emitter, Access *access, unsigned lanes, bool masked) {
     LLVMValueRef parts[MAX_ELEMENTS][WARP_SIZE / SMALLEST_CHUNK];
-    for (unsigned first = 0; first < WARP_SIZE; first += lanes) {
+    for (unsigned first = 0; first < emitter->lanes; first += lanes) {
         Chunk chunk = make_chunk(access, first, lanes);
         LLVMValueRef elements[MAX_ELEMENTS];
         for (unsigned element = 0; element < access->count && is_store(access); element++)
             elements[element] = slice(emitter, access->data[element], first, lanes);
-        if (has_quads(access))
+        if (suits_rounds(emitter, access, &chunk))
+            move_in_rounds(emitter, access, &chunk, elements);
+        else if (has_quads(access))
             move_quads(emitter, access, &chunk, elements);
         else if (is_store(access))
             store_chunk(emitter, access, &chunk, masked, elements);
@@ -289,7 +344,7 @@ void move_dense(const Emitter *emitter, Access *access, unsigned lanes, bool mas
             parts[element][first / lanes] = elements[element];
     }
     for (unsigned element = 0; element < access->count && !is_store(access); element++)
-        access->data[element] = concatenate(emitter, parts[element], WARP_SIZE / lanes);
+        access->data[element] = concatenate(emitter, parts[element], emitter->lanes / lanes);
 }
 
 Access packed_in(const Access *access, LLVMValueRef buffer, unsigned group) {

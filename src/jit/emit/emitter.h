@@ -1,7 +1,8 @@
 /* The emitter: a kernel's IR as one LLVM function that runs warps as vectors. Private to this folder.
  *
- * A varying value is a vector of 32 lanes, or a 32-bit mask if it is a predicate. A value with a shape is one
- * scalar for each group, that of the group's first lane. Inactive lanes hold anything, but never poison. */
+ * A varying value is a vector of the warp's lanes, or a 32-bit mask if it is a predicate. A value with a
+ * shape is one scalar for each group, that of the group's first lane. Inactive lanes hold anything, but never
+ * poison. */
 #ifndef DRYWARP_JIT_EMITTER_H
 #define DRYWARP_JIT_EMITTER_H
 
@@ -27,6 +28,8 @@ typedef struct {
     uint32_t segment;       /* the stretch of a block, between waits, that defines it */
     uint32_t slot;          /* its offset in the frame, or 0 */
     bool is_stored;         /* the frame needs it */
+    const IrValue *partner; /* has the same slot */
+    bool inherits;          /* it is a loop's phi, and finds its partner's value there */
     bool is_reloaded;       /* other segments take it from there */
     LLVMValueRef incoming[IR_MAX_GROUPS]; /* a phi's variables, which the edges write */
 } Held;
@@ -43,7 +46,10 @@ typedef struct {
     const Target *target;
     JitOptions options;
     bool is_general, is_scalar;
-    bool is_irregular; /* some access is a gather or a scatter */
+    bool is_closed;      /* the fast form runs each block to its end, and nobody else reads its frames */
+    unsigned lanes;      /* of a warp */
+    uint32_t frame_size; /* likewise */
+    bool is_irregular;   /* some access is a gather or a scatter */
     IrSimt *simt;
     IrLiveness liveness;
     Description description;
@@ -124,7 +130,7 @@ LLVMValueRef splat(const Emitter *emitter, LLVMValueRef scalar, unsigned length)
 LLVMValueRef extract(const Emitter *emitter, LLVMValueRef vector, unsigned index);
 LLVMValueRef permute(const Emitter *emitter, LLVMValueRef vector, const uint64_t *indices, unsigned count);
 LLVMValueRef slice(const Emitter *emitter, LLVMValueRef vector, unsigned first, unsigned count);
-/* Of a power of two of vectors of one type. */
+/* Of vectors of one type. Their number is rounded up to a power of two. */
 LLVMValueRef concatenate(const Emitter *emitter, const LLVMValueRef *vectors, unsigned count);
 
 LLVMValueRef advance(const Emitter *emitter, LLVMValueRef pointer, LLVMValueRef bytes);
@@ -161,14 +167,11 @@ typedef struct {
 void arrive(const Emitter *emitter, Join *join, const LLVMValueRef *values);
 void finish_join(const Emitter *emitter, const Join *join, LLVMValueRef *values);
 
-/* A loop over the lanes of a mask that is not empty. */
-typedef struct {
-    LLVMValueRef lane; /* b64 */
-    LLVMValueRef left;
-    LLVMBasicBlockRef head;
-} LaneLoop;
-LaneLoop begin_lanes(const Emitter *emitter, LLVMValueRef mask);
-void end_lanes(const Emitter *emitter, const LaneLoop *loop);
+/* Emits the body for each active lane, in rising order. The lane is a b64. */
+typedef void LaneBody(Emitter *emitter, LLVMValueRef lane, const void *context);
+void for_each_lane(Emitter *emitter, LaneBody *body, const void *context);
+/* The same pointer, in a form that LLVM cannot move out of the current block. */
+LLVMValueRef pin(const Emitter *emitter, LLVMValueRef pointer);
 
 /* ---- Values (values.c) ---- */
 
@@ -182,6 +185,15 @@ static inline const IrBlockPlan *plan_of(const Emitter *emitter, const IrBlock *
 
 static inline uint32_t group_lanes(unsigned first, unsigned count) {
     return (uint32_t)(low_bits(count) << first);
+}
+
+static inline uint32_t all_lanes(const Emitter *emitter) {
+    return group_lanes(0, emitter->lanes);
+}
+
+/* A shape's group may be wider than a narrow warp. */
+static inline unsigned clip_group(const Emitter *emitter, unsigned group) {
+    return group < emitter->lanes ? group : emitter->lanes;
 }
 
 /* The mask is known to be full. */
@@ -202,6 +214,7 @@ LLVMValueRef piece_like(const Emitter *emitter, const IrValue *value, const IrVa
 /* Element n is true if the mask has any of lanes[n]. */
 LLVMValueRef test_lanes(const Emitter *emitter, LLVMValueRef mask, const uint64_t *lanes, unsigned count);
 LLVMValueRef expand_mask(const Emitter *emitter, LLVMValueRef mask);
+LLVMValueRef mask_from(const Emitter *emitter, LLVMValueRef predicate);
 /* Whether the predicate holds in an active lane. */
 LLVMValueRef any_active(const Emitter *emitter, LLVMValueRef predicate);
 
@@ -221,7 +234,7 @@ void emit_fence(const Emitter *emitter, IrOrder order, IrScope scope);
 void emit_warp_operation(Emitter *emitter, const IrValue *value); /* warp.c */
 void emit_probe(Emitter *emitter, const IrValue *value);          /* probes.c */
 
-/* calls.c. Rows are an array as in JitCall, and scratch buffers hold 16 bytes for each lane. */
+/* calls.c. Rows are an array as in JitCall, and scratch buffers hold 64 bytes for each lane. */
 LLVMValueRef new_buffer(const Emitter *emitter, size_t size);
 LLVMValueRef scratch_buffer(Emitter *emitter, unsigned number);
 LLVMValueRef rows_address(Emitter *emitter);
@@ -242,6 +255,8 @@ void emit_value(Emitter *emitter, const IrValue *value);
 /* Where the warp goes when the current block has no lanes. */
 LLVMBasicBlockRef skip_target(const Emitter *emitter);
 void begin_segment(Emitter *emitter);
+
+JitOffers find_offers(const Emitter *emitter); /* offers.c, once the blocks have been emitted */
 
 /* waits.c */
 void plan_frame(Emitter *emitter);

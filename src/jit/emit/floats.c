@@ -46,10 +46,46 @@ static LLVMValueRef flush(const Emitter *emitter, LLVMValueRef number) {
     LLVMValueRef bits = as_integer(emitter, number);
     LLVMValueRef is_tiny =
         compare_constant(emitter, LLVMIntEQ, with_constant(emitter, LLVMAnd, bits, infinity_bits(bits)), 0);
+    if (emitter->target->has_mask_registers)
+        return choose(emitter, is_tiny, with_constant(emitter, LLVMAnd, bits, sign_bit(bits)), bits);
     LLVMValueRef cleared = with_constant(
         emitter, LLVMAnd, resize(emitter, is_tiny, integer_type(emitter, element_bits(bits)), true),
         ~sign_bit(bits));
     return binary(emitter, LLVMAnd, bits, with_constant(emitter, LLVMXor, cleared, UINT64_MAX));
+}
+
+static LLVMValueRef multiply_add(const Emitter *emitter, LLVMValueRef left, LLVMValueRef right,
+                                 LLVMValueRef addend) {
+    return intrinsic(emitter, "llvm.fma", 3, (LLVMValueRef[]){left, right, addend});
+}
+
+/* A root and a quotient take four times as long, and the CPUs' own estimates differ. Halving the bits gives
+ * 3.5%, the series of the root about 1 then 0.01%, and a step of Newton's the rest. */
+static LLVMValueRef reciprocal_root(const Emitter *emitter, LLVMValueRef x) {
+    enum { HALVED_BIAS = 0x5F376430, SMALLEST_NORMAL = 1 << 23 };
+    LLVMValueRef bits = as_integer(emitter, x), one = float_like(emitter, x, 1);
+    LLVMValueRef y = as_float(emitter, binary(emitter, LLVMSub, constant_like(bits, HALVED_BIAS),
+                                              with_constant(emitter, LLVMLShr, bits, 1)));
+    LLVMValueRef near_one = binary(emitter, LLVMFMul, binary(emitter, LLVMFMul, x, y), y);
+    LLVMValueRef series =
+        multiply_add(emitter, near_one, float_like(emitter, x, 0.375), float_like(emitter, x, -1.25));
+    y = binary(emitter, LLVMFMul, y, multiply_add(emitter, near_one, series, float_like(emitter, x, 1.875)));
+    LLVMValueRef rest =
+        multiply_add(emitter, LLVMBuildFNeg(emitter->builder, binary(emitter, LLVMFMul, x, y), ""), y, one);
+    y = multiply_add(emitter, binary(emitter, LLVMFMul, y, float_like(emitter, x, 0.5)), rest, y);
+
+    LLVMValueRef is_odd =
+        compare_constant(emitter, LLVMIntUGE, with_constant(emitter, LLVMSub, bits, SMALLEST_NORMAL),
+                         infinity_bits(bits) - SMALLEST_NORMAL);
+    Join join = {1};
+    LLVMBasicBlockRef odd = new_block(emitter);
+    leave_if(emitter, length_of(x) ? any_active(emitter, is_odd) : is_odd, odd, UNLIKELY);
+    arrive(emitter, &join, &y);
+    continue_in(emitter, odd);
+    y = choose(emitter, is_odd, binary(emitter, LLVMFDiv, one, intrinsic(emitter, "llvm.sqrt", 1, &x)), y);
+    arrive(emitter, &join, &y);
+    finish_join(emitter, &join, &y);
+    return y;
 }
 
 static LLVMValueRef saturate(const Emitter *emitter, LLVMValueRef number) {
@@ -77,7 +113,8 @@ static LLVMValueRef to_integer(const Emitter *emitter, const IrValue *value, LLV
 static LLVMValueRef round_directed(Emitter *emitter, const IrValue *value, const LLVMValueRef *operands) {
     bool is_scalar = !length_of(operands[0]);
     for (uint32_t index = 0; index < value->operand_count; index++)
-        write_row(emitter, index, is_scalar ? splat(emitter, operands[index], WARP_SIZE) : operands[index]);
+        write_row(emitter, index,
+                  is_scalar ? splat(emitter, operands[index], emitter->lanes) : operands[index]);
     LLVMValueRef arguments[] = {
         word_constant(emitter, value->op),
         word_constant(emitter, value->modifier),
@@ -98,16 +135,21 @@ static LLVMValueRef call_sleef(const Emitter *emitter, const IrValue *value, con
     const char *name =
         arena_format(emitter->arena, "Sleef_%s%c%u_%s%s", function->name, value->type == IR_B32 ? 'f' : 'd',
                      length, function->accuracy, emitter->target->sleef);
-    LLVMValueRef results[WARP_SIZE];
-    for (unsigned part = 0; part < (is_scalar ? 1 : WARP_SIZE / length); part++) {
+    unsigned parts = is_scalar ? 1 : (emitter->lanes + length - 1) / length;
+    LLVMValueRef results[WARP_SIZE] = {0};
+    for (unsigned part = 0; part < parts; part++) {
         LLVMValueRef arguments[2] = {0};
+        uint64_t lanes[WARP_SIZE];
+        for (unsigned index = 0; index < length; index++)
+            lanes[index] = (part * length + index) % emitter->lanes;
         for (uint32_t index = 0; index < value->operand_count; index++)
             arguments[index] = is_scalar ? splat(emitter, operands[index], length)
-                                         : slice(emitter, operands[index], part * length, length);
+                                         : permute(emitter, operands[index], lanes, length);
         results[part] =
             call_function(emitter, name, LLVMTypeOf(arguments[0]), value->operand_count, arguments);
     }
-    return is_scalar ? extract(emitter, results[0], 0) : concatenate(emitter, results, WARP_SIZE / length);
+    return is_scalar ? extract(emitter, results[0], 0)
+                     : slice(emitter, concatenate(emitter, results, parts), 0, emitter->lanes);
 }
 
 static LLVMValueRef convert(const Emitter *emitter, const IrValue *value, LLVMValueRef operand) {
@@ -139,6 +181,7 @@ LLVMValueRef emit_float(Emitter *emitter, const IrValue *value, LLVMValueRef *op
     case IR_FDIV: return binary(emitter, LLVMFDiv, operands[0], operands[1]);
     case IR_FMA: return intrinsic(emitter, "llvm.fma", 3, operands);
     case IR_FSQRT: return intrinsic(emitter, "llvm.sqrt", 1, operands);
+    case IR_FRSQRT: return reciprocal_root(emitter, operands[0]);
     case IR_FNEG: return LLVMBuildFNeg(emitter->builder, operands[0], "");
     case IR_FABS: return intrinsic(emitter, "llvm.fabs", 1, operands);
     case IR_FMIN:

@@ -61,7 +61,32 @@ static LLVMValueRef divide_as_doubles(const Emitter *emitter, LLVMValueRef left,
                          "");
 }
 
+/* The reciprocal is made a little too large: enough to lift an exact quotient above its rounding errors, and
+ * too little to lift any other to the next whole number. */
+static LLVMValueRef divide_by_scalar(const Emitter *emitter, IrOp op, LLVMValueRef left, LLVMValueRef right) {
+    bool is_signed = op == IR_SDIV || op == IR_SREM;
+    LLVMTypeRef number = LLVMDoubleTypeInContext(emitter->context);
+    LLVMOpcode to_double = is_signed ? LLVMSIToFP : LLVMUIToFP;
+    right = choose(emitter, compare_constant(emitter, LLVMIntEQ, right, 0), constant_like(right, 1), right);
+    LLVMValueRef reciprocal = binary(emitter, LLVMFDiv, LLVMConstReal(number, 1 + 0x1p-40),
+                                     LLVMBuildCast(emitter->builder, to_double, right, number, ""));
+    LLVMValueRef product = binary(
+        emitter, LLVMFMul, LLVMBuildCast(emitter->builder, to_double, left, type_like(left, number), ""),
+        splat(emitter, reciprocal, length_of(left)));
+    LLVMValueRef quotient =
+        LLVMBuildCast(emitter->builder, is_signed ? LLVMFPToSI : LLVMFPToUI, product, LLVMTypeOf(left), "");
+    if (is_signed) /* whose quotient may overflow */
+        quotient = choose(emitter, compare_constant(emitter, LLVMIntEQ, right, UINT64_MAX),
+                          LLVMBuildNeg(emitter->builder, left, ""), quotient);
+    if (op == IR_UDIV || op == IR_SDIV)
+        return quotient;
+    return binary(emitter, LLVMSub, left,
+                  binary(emitter, LLVMMul, quotient, splat(emitter, right, length_of(left))));
+}
+
 static LLVMValueRef divide(const Emitter *emitter, IrOp op, LLVMValueRef left, LLVMValueRef right) {
+    if (length_of(left) && !length_of(right))
+        return divide_by_scalar(emitter, op, left, right);
     bool is_signed = op == IR_SDIV || op == IR_SREM;
     unsigned width = element_bits(left);
     LLVMValueRef is_bad = compare_constant(emitter, LLVMIntEQ, right, 0);

@@ -55,6 +55,8 @@ static void begin_function(Emitter *emitter, const char *name) {
     LLVMBasicBlockRef prologue = new_block(emitter);
     LLVMPositionBuilderBefore(emitter->variable_builder, LLVMBuildBr(emitter->builder, prologue));
     continue_in(emitter, prologue);
+    /* Unless something else needs an aligned stack, LLVM lets spilled vectors straddle cache lines. */
+    LLVMSetVolatile(store(emitter, REGION_SCRATCH, word_constant(emitter, 0), new_buffer(emitter, 4)), true);
     emitter->live_variable = new_variable(emitter, emitter->word);
     emitter->mask_variable = new_variable(emitter, emitter->word);
     emitter->finish_warp = new_block(emitter);
@@ -113,6 +115,10 @@ static void emit_warp_loop(Emitter *emitter) {
                                  &emitter->finished_variable, &emitter->yielded_variable};
     for (size_t index = 0; index < COUNT_OF(fields); index++)
         *variables[index] = load_state(emitter, fields[index]);
+    for (uint32_t warp = 0; emitter->is_closed && emitter->resumes && warp < ir_warp_count(emitter->module);
+         warp++)
+        store(emitter, REGION_FRAME, wide_constant(emitter, JIT_START), /* and the phase */
+              advance_by(emitter, frames, warp * emitter->frame_size));
     LLVMBasicBlockRef check = new_block(emitter), run_warp = new_block(emitter);
     emitter->next_warp = new_block(emitter);
     jump(emitter, emitter->description.layout.polls ? check : run_warp);
@@ -137,7 +143,7 @@ static void emit_warp_loop(Emitter *emitter) {
     emitter->frame =
         advance(emitter, frames,
                 with_constant(emitter, LLVMMul, resize(emitter, emitter->warp, emitter->wide, false),
-                              emitter->description.layout.frame_size));
+                              emitter->frame_size));
     if (emitter->yields)
         leave_if(emitter,
                  compare(emitter, LLVMIntEQ,
@@ -171,10 +177,10 @@ static void emit_dispatch(Emitter *emitter) {
 
     continue_in(emitter, start);
     uint32_t threads = ir_thread_count(emitter->module);
-    LLVMValueRef live = word_constant(emitter, emitter->is_scalar ? 1 : UINT32_MAX);
-    if (threads % WARP_SIZE && !emitter->is_scalar)
-        live = choose(emitter, compare_constant(emitter, LLVMIntEQ, emitter->warp, threads / WARP_SIZE),
-                      word_constant(emitter, low_bits(threads % WARP_SIZE)), live);
+    LLVMValueRef live = word_constant(emitter, emitter->is_scalar ? 1 : all_lanes(emitter));
+    if (threads % emitter->lanes && !emitter->is_scalar)
+        live = choose(emitter, compare_constant(emitter, LLVMIntEQ, emitter->warp, threads / emitter->lanes),
+                      word_constant(emitter, low_bits(threads % emitter->lanes)), live);
     set_variable(emitter, emitter->live_variable, live);
     jump(emitter, emitter->blocks[0].entry);
 
@@ -183,7 +189,7 @@ static void emit_dispatch(Emitter *emitter) {
         LLVMBuildRet(emitter->builder, word_constant(emitter, JIT_DONE));
         return;
     }
-    if (emitter->description.layout.wait_count)
+    if (emitter->is_closed ? emitter->resumes : emitter->description.layout.wait_count > 0)
         store(emitter, REGION_FRAME, word_constant(emitter, JIT_FINISHED), FRAME_FIELD(emitter, point));
     increment(emitter, emitter->finished_variable, word_constant(emitter, 1));
     jump(emitter, emitter->next_warp);
@@ -199,25 +205,12 @@ static uint32_t estimate_cost(const IrSimt *simt) {
     return cost < MAX_COST ? (uint32_t)cost : MAX_COST;
 }
 
-/* Threads that never wait, share nothing and never ask where they run can run one after the other. */
-static bool offers_scalar(const Emitter *emitter) {
-    bool may_gain = emitter->is_irregular || ir_thread_count(emitter->module) < WARP_SIZE;
-    IR_EACH_VALUE_IN (value, emitter->simt->function) {
-        if (ir_has(value, IR_WARP | IR_BARRIER_LIKE | IR_POLLS) || value->op == IR_SERVICE ||
-            value->op == IR_ACTIVE_MASK || (ir_has(value, IR_FOR_TOOL) && value->op != IR_GUARD) ||
-            (ir_has(value, IR_TOUCHES) &&
-             (value->space == IR_SHARED || (value->op != IR_ATOMIC && value->order != IR_WEAK))))
-            return false;
-        may_gain |= plan_of(emitter, value->block)->splits && emitter->simt->loops[value->block->id];
-    }
-    return may_gain && !emitter->description.layout.polls && !emitter->is_general;
-}
-
 Description emit_kernel(Arena *arena, LLVMModuleRef output, const char *name, const IrModule *module,
                         const Target *target, JitOptions options) {
     const IrFunction *kernel = module->functions.items[0];
     Emitter emitter = {
         .arena = arena, .module = module, .target = target, .options = options, .output = output};
+    emitter.lanes = ir_lane_count(module);
     emitter.is_scalar = module->lanes == IR_LANES_SINGLE;
     emitter.simt = ir_simt_analyze(kernel);
     emitter.liveness = ir_find_waits(emitter.simt);
@@ -237,7 +230,7 @@ Description emit_kernel(Arena *arena, LLVMModuleRef output, const char *name, co
         emit_warp_loop(&emitter);
     emit_dispatch(&emitter);
     emit_blocks(&emitter);
-    emitter.description.layout.offers_scalar = offers_scalar(&emitter);
+    emitter.description.layout.offers = find_offers(&emitter);
 
     LLVMDisposeBuilder(emitter.builder);
     LLVMDisposeBuilder(emitter.variable_builder);

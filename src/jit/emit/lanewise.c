@@ -52,15 +52,15 @@ static LLVMValueRef compare_consecutive(const Emitter *emitter, const IrValue *v
     for (int side = 0; side < 2 && reversals[value->op] && value->operands[0]->type >= IR_B32; side++) {
         const IrShape *shape = shape_of(emitter, value->operands[side]);
         unsigned flat = shape_of(emitter, value->operands[!side])->flat;
-        unsigned group = flat < shape->group ? flat : shape->group;
+        unsigned group = clip_group(emitter, smaller(flat, shape->group));
         bool is_equality = reversals[value->op] == IR_EQ;
         if (!counts_up(shape, group) ||
             !(is_equality || ir_widens_exactly(shape, value->op == IR_SLT || value->op == IR_SLE)))
             continue;
         IrOp op = side || is_equality ? reversals[value->op] : value->op;
         LLVMValueRef bits =
-            word_constant(emitter, (is_equality ? value->op == IR_NE : side) ? UINT32_MAX : 0);
-        for (unsigned lane = 0; lane < WARP_SIZE; lane += group) {
+            word_constant(emitter, (is_equality ? value->op == IR_NE : side) ? all_lanes(emitter) : 0);
+        for (unsigned lane = 0; lane < emitter->lanes; lane += group) {
             LLVMValueRef some =
                 compare_group(emitter, op, as_integer(emitter, lane_of(emitter, value->operands[side], lane)),
                               as_integer(emitter, lane_of(emitter, value->operands[!side], lane)), group);
@@ -93,6 +93,9 @@ static void emit_varying(Emitter *emitter, const IrValue *value) {
         operands[index] = vector_of(emitter, value->operands[index]);
     if (value->op == IR_SELECT && ir_is_uniform(shape_of(emitter, value->operands[0])))
         operands[0] = lane_of(emitter, value->operands[0], 0);
+    if (ir_divides(value) && value->type <= IR_B32 && ir_is_uniform(shape_of(emitter, value->operands[1])) &&
+        !ir_is_known(shape_of(emitter, value->operands[1])))
+        operands[1] = lane_of(emitter, value->operands[1], 0);
     LLVMValueRef vector = operate(emitter, value, operands), bits = NULL;
     if (value->type == IR_B1)
         bits = value->operands[0]->type == IR_B1 ? combine_masks(emitter, value)

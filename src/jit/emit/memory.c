@@ -37,12 +37,38 @@ static Access describe(const Emitter *emitter, const IrValue *value) {
     return access;
 }
 
+static bool is_plain_sum(const IrValue *value) {
+    return value->op == IR_ATOMIC && value->space == IR_GLOBAL && value->modifier == IR_COMBINE_ADD &&
+           value->order == IR_RELAXED && value->result_count == 1 && value->type >= IR_B32 &&
+           value->next->op != IR_RESULT;
+}
+
+/* Whether nothing but more such sums touches global memory from here on, so that no thread can tell when this
+ * one is made. */
+static bool may_wait(const Emitter *emitter, const IrValue *sum) {
+    if (!emitter->is_closed || !is_plain_sum(sum))
+        return false;
+    const IrValue *first = sum;
+    for (const IrLoop *loop = emitter->simt->loops[sum->block->id]; loop; loop = loop->parent)
+        first = loop->header->first;
+    for (uint32_t position = plan_of(emitter, first->block)->position; position < emitter->simt->order.count;
+         position++) {
+        const IrBlock *block = emitter->simt->order.items[position];
+        for (const IrValue *value = block == first->block ? first : block->first; value; value = value->next)
+            if (value->op == IR_FENCE || (ir_has(value, IR_TOUCHES) && !is_plain_sum(value) &&
+                                          (value->space <= IR_GLOBAL || value->order > IR_RELAXED)))
+                return false;
+    }
+    return true;
+}
+
 static void call_accessor(Emitter *emitter, Access *access, unsigned group) {
     const IrValue *value = access->value;
     write_row(emitter, 0, generic_addresses(emitter, access));
     for (uint32_t index = 1; index < value->operand_count; index++)
         write_row(emitter, index, access->data[index - 1]);
-    JitAccess description = {{(uint8_t)value->op, (uint8_t)access->element_size, (uint8_t)access->count}};
+    JitAccess description = {{(uint8_t)(may_wait(emitter, value) ? IR_ADD : value->op),
+                              (uint8_t)access->element_size, (uint8_t)access->count}};
     if (value->op == IR_ATOMIC)
         description.combine = value->modifier;
     else
@@ -50,8 +76,8 @@ static void call_accessor(Emitter *emitter, Access *access, unsigned group) {
     call_service(emitter, JIT_ACCESSOR_NAME, word_constant(emitter, description.bits));
     for (unsigned element = 0; element < value->result_count; element++)
         access->data[element] = read_row(emitter, element, value->type);
-    for (unsigned index = 0, pieces = WARP_SIZE / group; index < value->result_count * pieces && group > 1;
-         index++)
+    for (unsigned index = 0, pieces = emitter->lanes / group;
+         index < value->result_count * pieces && group > 1; index++)
         access->scalars[index] =
             extract_active(emitter, access->data[index / pieces], index % pieces * group, group);
 }
@@ -60,9 +86,9 @@ static void call_accessor(Emitter *emitter, Access *access, unsigned group) {
 static void load_once_per_group(Emitter *emitter, Access *access, unsigned group) {
     LLVMTypeRef type = access->count > 1 ? LLVMVectorType(access->element, access->count) : access->element;
     LLVMValueRef loaded[IR_MAX_GROUPS];
-    for (unsigned first = 0; first < WARP_SIZE; first += group) {
+    for (unsigned first = 0; first < emitter->lanes; first += group) {
         LLVMValueRef pointer = lane_pointer(emitter, access, first, NULL);
-        if (group < WARP_SIZE && !has_all_lanes(emitter)) {
+        if (group < emitter->lanes && !has_all_lanes(emitter)) {
             LLVMValueRef active = with_constant(emitter, LLVMAnd, emitter->mask, group_lanes(first, group));
             pointer =
                 choose(emitter, compare_constant(emitter, LLVMIntNE, active, 0), pointer, emitter->block);
@@ -71,8 +97,8 @@ static void load_once_per_group(Emitter *emitter, Access *access, unsigned group
         LLVMSetVolatile(loaded[first / group], access->is_volatile);
     }
     for (unsigned element = 0; element < access->count; element++)
-        for (unsigned piece = 0; piece < WARP_SIZE / group; piece++)
-            access->scalars[element * (WARP_SIZE / group) + piece] =
+        for (unsigned piece = 0; piece < emitter->lanes / group; piece++)
+            access->scalars[element * (emitter->lanes / group) + piece] =
                 access->count > 1 ? extract(emitter, loaded[piece], element) : loaded[piece];
 }
 
@@ -119,7 +145,8 @@ static void move_vectors(Emitter *emitter, Access *access) {
     } else {
         Join join = {access->value->result_count};
         LLVMBasicBlockRef partial = new_block(emitter);
-        leave_if(emitter, compare_constant(emitter, LLVMIntNE, emitter->mask, UINT32_MAX), partial, UNLIKELY);
+        leave_if(emitter, compare_constant(emitter, LLVMIntNE, emitter->mask, all_lanes(emitter)), partial,
+                 UNLIKELY);
         find_pointers(emitter, access, true);
         move_dense(emitter, access, chunk, false);
         arrive(emitter, &join, access->data);
@@ -141,7 +168,7 @@ static void move_inline(Emitter *emitter, Access *access, unsigned group) {
 }
 
 static void move_carefully(Emitter *emitter, Access *access, unsigned group) {
-    unsigned pieces = group > 1 ? WARP_SIZE / group : 1;
+    unsigned pieces = group > 1 ? emitter->lanes / group : 1;
     LLVMValueRef *results = group > 1 ? access->scalars : access->data;
     Join join = {access->value->result_count * pieces};
     LLVMBasicBlockRef unusual = new_block(emitter);
@@ -156,7 +183,7 @@ static void move_carefully(Emitter *emitter, Access *access, unsigned group) {
 
 void emit_access(Emitter *emitter, const IrValue *value) {
     Access access = describe(emitter, value);
-    unsigned group = value->op == IR_STORE ? 1 : ir_result_group(emitter->simt, value);
+    unsigned group = value->op == IR_STORE ? 1 : clip_group(emitter, ir_result_group(emitter->simt, value));
     bool is_ordered = value->order > IR_RELAXED;
     if (access.is_volatile)
         emit_fence(emitter, is_ordered && value->order != IR_ACQUIRE ? IR_RELEASE : IR_RELAXED, value->scope);
@@ -173,6 +200,6 @@ void emit_access(Emitter *emitter, const IrValue *value) {
         emit_fence(emitter, is_ordered && value->order != IR_RELEASE ? IR_ACQUIRE : IR_RELAXED, value->scope);
     for (const IrValue *result = value->next; result->op == IR_RESULT; result = result->next)
         define_pieces(emitter, result,
-                      group > 1 ? &access.scalars[result->immediate * (WARP_SIZE / group)]
+                      group > 1 ? &access.scalars[result->immediate * (emitter->lanes / group)]
                                 : &access.data[result->immediate]);
 }

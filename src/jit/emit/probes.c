@@ -83,20 +83,23 @@ static void set_field(Emitter *emitter, size_t offset, LLVMValueRef value) {
 static LLVMValueRef call_watcher(Emitter *emitter, const Watched *watched) {
     const IrValue *value = watched->access.value;
     LLVMValueRef mask = emitter->mask, warp = emitter->warp;
-    if (emitter->is_scalar) {
-        mask = binary(emitter, LLVMShl, word_constant(emitter, 1),
-                      with_constant(emitter, LLVMURem, emitter->thread, WARP_SIZE));
-        warp = with_constant(emitter, LLVMUDiv, emitter->thread, WARP_SIZE);
+    /* A tool sees a part of a warp in its place among the 32 lanes, which all get its addresses. */
+    bool is_narrow = emitter->lanes < WARP_SIZE, has_pattern = watched->has_pattern && !is_narrow;
+    if (emitter->is_scalar || is_narrow) {
+        LLVMValueRef thread =
+            is_narrow ? with_constant(emitter, LLVMMul, warp, emitter->lanes) : emitter->thread;
+        mask = binary(emitter, LLVMShl, mask, with_constant(emitter, LLVMURem, thread, WARP_SIZE));
+        warp = with_constant(emitter, LLVMUDiv, thread, WARP_SIZE);
     }
     set_field(emitter, offsetof(JitWatch, site), word_constant(emitter, site_of(value)));
     set_field(emitter, offsetof(JitWatch, mask), mask);
     set_field(emitter, offsetof(JitWatch, warp), warp);
     set_field(emitter, offsetof(JitWatch, pattern),
-              watched->has_pattern ? pattern_constant(emitter, &watched->pattern)
-                                   : LLVMConstNull(emitter->pointer));
-    if (!watched->has_pattern)
-        set_field(emitter, offsetof(JitWatch, addresses), generic_addresses(emitter, &watched->access));
-    for (unsigned group = 0; watched->has_pattern && group < WARP_SIZE / watched->pattern.group; group++)
+              has_pattern ? pattern_constant(emitter, &watched->pattern) : LLVMConstNull(emitter->pointer));
+    for (unsigned first = 0; !has_pattern && first < WARP_SIZE; first += emitter->lanes)
+        set_field(emitter, offsetof(JitWatch, addresses) + first * sizeof(uint64_t),
+                  generic_addresses(emitter, &watched->access));
+    for (unsigned group = 0; has_pattern && group < emitter->lanes / watched->pattern.group; group++)
         set_field(emitter, offsetof(JitWatch, addresses) + group * sizeof(uint64_t), watched->bases[group]);
     return call_function(emitter, arena_format(emitter->arena, SERVICE_PREFIX "%s", value->name),
                          emitter->pointer, 2, (LLVMValueRef[]){emitter->block, emitter->watch});
@@ -162,7 +165,7 @@ static LLVMValueRef pattern_leaves(const Emitter *emitter, const Watched *watche
     LLVMValueRef width = wide_constant(emitter, (uint64_t)(pattern->highest - pattern->lowest));
     LLVMValueRef count = intrinsic(emitter, "llvm.usub.sat", 2, (LLVMValueRef[]){range.count, width});
     LLVMValueRef leaves = NULL;
-    for (unsigned first = 0; first < WARP_SIZE; first += pattern->group) {
+    for (unsigned first = 0; first < emitter->lanes; first += pattern->group) {
         LLVMValueRef offset = binary(emitter, LLVMSub, watched->bases[first / pattern->group], start);
         leaves = either(emitter, compare(emitter, LLVMIntUGE, offset, count), leaves);
         leaves = either(emitter, leaves,
@@ -183,8 +186,8 @@ static LLVMValueRef any_lane_leaves(const Emitter *emitter, const Access *access
         range.start = resize(emitter, range.start, emitter->word, false);
         range.count = resize(emitter, range.count, emitter->word, false);
     }
-    LLVMValueRef offsets = binary(emitter, LLVMSub, addresses, splat(emitter, range.start, WARP_SIZE));
-    LLVMValueRef outside = compare(emitter, LLVMIntUGE, offsets, splat(emitter, range.count, WARP_SIZE));
+    LLVMValueRef offsets = binary(emitter, LLVMSub, addresses, splat(emitter, range.start, emitter->lanes));
+    LLVMValueRef outside = compare(emitter, LLVMIntUGE, offsets, splat(emitter, range.count, emitter->lanes));
     return any_active(emitter, binary(emitter, LLVMOr, outside, misaligned));
 }
 

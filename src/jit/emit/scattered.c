@@ -7,34 +7,48 @@ static LLVMValueRef element_at(const Emitter *emitter, LLVMValueRef base, unsign
     return LLVMBuildGEP2(emitter->builder, LLVMArrayType2(emitter->byte, size), base, &index, 1, "");
 }
 
-/* Begins a loop over the active lanes, and gives the storage of the current one. */
-static LLVMValueRef begin_places(Emitter *emitter, const Scattered *places, LaneLoop *loop) {
-    LLVMValueRef buffer = scratch_buffer(emitter, INDEX_BUFFER);
+/* What a loop over the lanes needs. */
+typedef struct {
+    const Access *access;
+    const Scattered *places;
+    IrOp op;           /* of an atomic */
+    LLVMValueRef term; /* likewise, if it is the same in all lanes */
+} LaneMove;
+
+static void move_by_lanes(Emitter *emitter, LaneBody *body, LaneMove move) {
+    store(emitter, REGION_SCRATCH, move.places->indices, scratch_buffer(emitter, INDEX_BUFFER));
+    for_each_lane(emitter, body, &move);
+}
+
+static LLVMValueRef place_of_lane(Emitter *emitter, const Scattered *places, LLVMValueRef lane) {
     unsigned bits = element_bits(places->indices);
-    store(emitter, REGION_SCRATCH, places->indices, buffer);
-    *loop = begin_lanes(emitter, emitter->mask);
     LLVMValueRef index = load(emitter, REGION_SCRATCH, integer_type(emitter, bits),
-                              element_at(emitter, buffer, bits / 8, loop->lane));
+                              element_at(emitter, scratch_buffer(emitter, INDEX_BUFFER), bits / 8, lane));
     return element_at(emitter, places->base, places->scale, index);
 }
 
-/* Each lane's bytes move in one instruction, which also makes a strong access indivisible. */
-static void move_each_lane(Emitter *emitter, Access *access, const Scattered *places) {
+/* A lane's bytes move in one instruction, which also makes a strong access indivisible. */
+static void move_lane(Emitter *emitter, LLVMValueRef lane, const void *context) {
+    const LaneMove *move = context;
+    const Access *access = move->access;
     bool is_store = access->value->op == IR_STORE;
-    Access packed = packed_in(access, scratch_buffer(emitter, DATA_BUFFER), WARP_SIZE);
-    if (is_store)
-        move_dense(emitter, &packed, dense_chunk(emitter, &packed), false);
-    LaneLoop loop;
-    LLVMValueRef place = begin_places(emitter, places, &loop);
-    LLVMValueRef copy = element_at(emitter, packed.pointers[0], access->size, loop.lane);
-    LLVMTypeRef type = access->size > 8 ? LLVMVectorType(emitter->wide, access->size / 8)
+    LLVMValueRef place = place_of_lane(emitter, move->places, lane);
+    LLVMValueRef copy = element_at(emitter, scratch_buffer(emitter, DATA_BUFFER), access->size, lane);
+    LLVMTypeRef type = access->size > 8 ? LLVMVectorType(access->element, access->count)
                                         : integer_type(emitter, access->size * 8);
     LLVMValueRef read =
         load(emitter, is_store ? REGION_SCRATCH : access->region, type, is_store ? copy : place);
     LLVMValueRef written =
         store(emitter, is_store ? access->region : REGION_SCRATCH, read, is_store ? place : copy);
     LLVMSetVolatile(is_store ? written : read, access->is_volatile);
-    end_lanes(emitter, &loop);
+}
+
+static void move_each_lane(Emitter *emitter, Access *access, const Scattered *places) {
+    bool is_store = access->value->op == IR_STORE;
+    Access packed = packed_in(access, scratch_buffer(emitter, DATA_BUFFER), emitter->lanes);
+    if (is_store)
+        move_dense(emitter, &packed, dense_chunk(emitter, &packed), false);
+    move_by_lanes(emitter, move_lane, (LaneMove){access, places});
     if (is_store)
         return;
     move_dense(emitter, &packed, dense_chunk(emitter, &packed), false);
@@ -42,14 +56,37 @@ static void move_each_lane(Emitter *emitter, Access *access, const Scattered *pl
         access->data[element] = packed.data[element];
 }
 
+/* The instruction takes a base and words only if LLVM finds their sum in its own block. It takes as long
+ * without active lanes as with them, so the upper half of a warp is skipped if it has none. */
 static void move_with_instruction(const Emitter *emitter, Access *access, const Scattered *places) {
-    LLVMValueRef pointers = element_at(emitter, places->base, places->scale, places->indices);
-    LLVMValueRef active = expand_mask(emitter, emitter->mask);
-    if (access->value->op == IR_STORE)
-        masked_store(emitter, access->data[0], pointers, active);
-    else
-        access->data[0] =
-            masked_load(emitter, pointers, active, LLVMConstNull(LLVMVectorType(access->element, WARP_SIZE)));
+    bool is_store = access->value->op == IR_STORE;
+    unsigned count = has_all_lanes(emitter) || emitter->lanes < WARP_SIZE ? 1 : 2,
+             length = emitter->lanes / count;
+    LLVMValueRef halves[2];
+    for (unsigned first = 0; first < emitter->lanes; first += length) {
+        LLVMValueRef *half = &halves[first / length],
+                     nothing = LLVMConstNull(LLVMVectorType(access->element, length));
+        Join join = {!is_store};
+        if (first) {
+            LLVMBasicBlockRef some = new_block(emitter);
+            leave_if(emitter, compare_constant(emitter, LLVMIntUGT, emitter->mask, low_bits(first)), some,
+                     EVEN_ODDS);
+            arrive(emitter, &join, &nothing);
+            continue_in(emitter, some);
+        }
+        LLVMValueRef pointers = element_at(emitter, pin(emitter, places->base), places->scale,
+                                           slice(emitter, places->indices, first, length));
+        LLVMValueRef active = slice(emitter, expand_mask(emitter, emitter->mask), first, length);
+        *half = is_store
+                    ? masked_store(emitter, slice(emitter, access->data[0], first, length), pointers, active)
+                    : masked_load(emitter, pointers, active, nothing);
+        if (first) {
+            arrive(emitter, &join, half);
+            finish_join(emitter, &join, half);
+        }
+    }
+    if (!is_store)
+        access->data[0] = concatenate(emitter, halves, count);
 }
 
 static void move_anywhere(Emitter *emitter, Access *access, const Scattered *places) {
@@ -77,16 +114,16 @@ static unsigned row_length(const IrModule *module) {
 static LLVMValueRef is_contiguous(const Emitter *emitter, LLVMValueRef indices, unsigned group,
                                   unsigned stride) {
     uint64_t firsts[WARP_SIZE], steps[WARP_SIZE];
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
+    for (unsigned lane = 0; lane < emitter->lanes; lane++) {
         firsts[lane] = lane - lane % group;
         steps[lane] = lane % group * stride;
     }
     LLVMValueRef expected =
-        binary(emitter, LLVMAdd, permute(emitter, indices, firsts, WARP_SIZE),
-               constant_vector(LLVMGetElementType(LLVMTypeOf(indices)), steps, WARP_SIZE));
-    LLVMValueRef differences = binary(emitter, LLVMXor, indices, expected);
-    return compare_constant(emitter, LLVMIntEQ, intrinsic(emitter, "llvm.vector.reduce.or", 1, &differences),
-                            0);
+        binary(emitter, LLVMAdd, permute(emitter, indices, firsts, emitter->lanes),
+               constant_vector(LLVMGetElementType(LLVMTypeOf(indices)), steps, emitter->lanes));
+    return compare_constant(emitter, LLVMIntEQ,
+                            mask_from(emitter, compare(emitter, LLVMIntEQ, indices, expected)),
+                            all_lanes(emitter));
 }
 
 void move_unknown(Emitter *emitter, Access *access) {
@@ -98,8 +135,8 @@ void move_unknown(Emitter *emitter, Access *access) {
     }
     Join join = {access->value->result_count};
     LLVMBasicBlockRef contiguous = new_block(emitter);
-    Access rows = packed_in(access, NULL, row_length(emitter->module));
-    LLVMValueRef is_full = compare_constant(emitter, LLVMIntEQ, emitter->mask, UINT32_MAX);
+    Access rows = packed_in(access, NULL, clip_group(emitter, row_length(emitter->module)));
+    LLVMValueRef is_full = compare_constant(emitter, LLVMIntEQ, emitter->mask, all_lanes(emitter));
     leave_if(emitter,
              binary(emitter, LLVMAnd, is_full,
                     is_contiguous(emitter, places.indices, rows.group, access->size / places.scale)),
@@ -108,12 +145,27 @@ void move_unknown(Emitter *emitter, Access *access) {
     arrive(emitter, &join, access->data);
     continue_in(emitter, contiguous);
     rows.region = access->region;
-    for (unsigned first = 0; first < WARP_SIZE; first += rows.group)
+    for (unsigned first = 0; first < emitter->lanes; first += rows.group)
         rows.pointers[first / rows.group] =
             element_at(emitter, places.base, places.scale, extract(emitter, places.indices, first));
     move_dense(emitter, &rows, dense_chunk(emitter, &rows), false);
     arrive(emitter, &join, rows.data);
     finish_join(emitter, &join, access->data);
+}
+
+static void combine_lane(Emitter *emitter, LLVMValueRef lane, const void *context) {
+    const LaneMove *move = context;
+    const Access *access = move->access;
+    LLVMValueRef place = place_of_lane(emitter, move->places, lane);
+    LLVMValueRef own = element_at(emitter, scratch_buffer(emitter, DATA_BUFFER), access->size, lane);
+    LLVMValueRef old = load(emitter, REGION_SHARED, access->element, place);
+    LLVMValueRef term = move->term ? move->term : load(emitter, REGION_SCRATCH, access->element, own);
+    store(emitter, REGION_SHARED,
+          move->op == IR_FADD ? binary(emitter, LLVMFAdd, as_float(emitter, old), as_float(emitter, term))
+                              : emit_integer(emitter, move->op, (LLVMValueRef[]){old, term}),
+          place);
+    if (access->value->next->op == IR_RESULT)
+        store(emitter, REGION_SCRATCH, old, own);
 }
 
 /* A block runs on one thread, so atomics on its shared memory need no lock. */
@@ -128,25 +180,15 @@ bool emit_shared_atomic(Emitter *emitter, Access *access) {
         return false;
     Scattered places = scatter_addresses(emitter, access);
     const IrValue *operand = access->value->operands[1];
-    bool is_uniform = ir_is_uniform(shape_of(emitter, operand)),
-         is_used = access->value->next->op == IR_RESULT;
+    LaneMove move = {access, &places, op};
     LLVMValueRef buffer = scratch_buffer(emitter, DATA_BUFFER);
-    LLVMValueRef term = is_uniform ? as_integer(emitter, lane_of(emitter, operand, 0)) : NULL;
-    if (!is_uniform)
+    if (ir_is_uniform(shape_of(emitter, operand)))
+        move.term = as_integer(emitter, lane_of(emitter, operand, 0));
+    else
         store(emitter, REGION_SCRATCH, vector_of(emitter, operand), buffer);
-    LaneLoop loop;
-    LLVMValueRef place = begin_places(emitter, &places, &loop);
-    LLVMValueRef own = element_at(emitter, buffer, access->size, loop.lane);
-    LLVMValueRef old = load(emitter, REGION_SHARED, access->element, place);
-    term = is_uniform ? term : load(emitter, REGION_SCRATCH, access->element, own);
-    store(emitter, REGION_SHARED,
-          op == IR_FADD ? binary(emitter, LLVMFAdd, as_float(emitter, old), as_float(emitter, term))
-                        : emit_integer(emitter, op, (LLVMValueRef[]){old, term}),
-          place);
-    if (is_used)
-        store(emitter, REGION_SCRATCH, old, own);
-    end_lanes(emitter, &loop);
-    if (is_used)
-        access->data[0] = load(emitter, REGION_SCRATCH, LLVMVectorType(access->element, WARP_SIZE), buffer);
+    move_by_lanes(emitter, combine_lane, move);
+    if (access->value->next->op == IR_RESULT)
+        access->data[0] =
+            load(emitter, REGION_SCRATCH, LLVMVectorType(access->element, emitter->lanes), buffer);
     return true;
 }

@@ -14,7 +14,9 @@ bool has_all_lanes(const Emitter *emitter) {
 
 unsigned piece_count(const Emitter *emitter, const IrValue *value) {
     const IrShape *shape = shape_of(emitter, value);
-    return ir_is_known(shape) ? 0 : ir_is_varying(shape) ? 1 : WARP_SIZE / shape->group;
+    return ir_is_known(shape)     ? 0
+           : ir_is_varying(shape) ? 1
+                                  : emitter->lanes / clip_group(emitter, shape->group);
 }
 
 LLVMTypeRef piece_type(const Emitter *emitter, const IrValue *value) {
@@ -58,20 +60,26 @@ LLVMValueRef test_lanes(const Emitter *emitter, LLVMValueRef mask, const uint64_
  * best, but LLVM 19 can loop for ever while it moves logic with constants back and forth across one. */
 LLVMValueRef expand_mask(const Emitter *emitter, LLVMValueRef mask) {
     uint64_t lanes[WARP_SIZE], counts[WARP_SIZE];
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
+    for (unsigned lane = 0; lane < emitter->lanes; lane++) {
         lanes[lane] = group_lanes(lane, 1);
         counts[lane] = WARP_SIZE - 1 - lane;
     }
     if (emitter->target->has_mask_registers)
-        return test_lanes(emitter, mask, lanes, WARP_SIZE);
-    LLVMValueRef signs = binary(emitter, LLVMShl, splat(emitter, mask, WARP_SIZE),
-                                constant_vector(emitter->word, counts, WARP_SIZE));
+        return test_lanes(emitter, mask, lanes, emitter->lanes);
+    LLVMValueRef signs = binary(emitter, LLVMShl, splat(emitter, mask, emitter->lanes),
+                                constant_vector(emitter->word, counts, emitter->lanes));
     return compare_constant(emitter, LLVMIntSLT, signs, 0);
 }
 
+LLVMValueRef mask_from(const Emitter *emitter, LLVMValueRef predicate) {
+    LLVMValueRef bits =
+        LLVMBuildBitCast(emitter->builder, predicate, integer_type(emitter, emitter->lanes), "");
+    return resize(emitter, bits, emitter->word, false);
+}
+
 LLVMValueRef any_active(const Emitter *emitter, LLVMValueRef predicate) {
-    LLVMValueRef bits = LLVMBuildBitCast(emitter->builder, predicate, emitter->word, "");
-    return compare_constant(emitter, LLVMIntNE, binary(emitter, LLVMAnd, bits, emitter->mask), 0);
+    return compare_constant(emitter, LLVMIntNE,
+                            binary(emitter, LLVMAnd, mask_from(emitter, predicate), emitter->mask), 0);
 }
 
 bool prefers_vector(const Emitter *emitter, const IrValue *predicate) {
@@ -84,13 +92,14 @@ LLVMValueRef bits_of(const Emitter *emitter, const IrValue *predicate) {
     if (ir_is_varying(shape))
         return piece_of(emitter, predicate, 0);
     uint32_t known = 0;
-    for (unsigned lane = 0; lane < WARP_SIZE && ir_is_known(shape); lane++)
+    for (unsigned lane = 0; lane < emitter->lanes && ir_is_known(shape); lane++)
         known |= (uint32_t)shape->lanes[lane] << lane;
     LLVMValueRef bits = word_constant(emitter, known);
     for (unsigned piece = 0; piece < piece_count(emitter, predicate); piece++) {
         LLVMValueRef all = resize(emitter, piece_of(emitter, predicate, piece), emitter->word, true);
         bits = binary(emitter, LLVMOr, bits,
-                      with_constant(emitter, LLVMAnd, all, group_lanes(piece * shape->group, shape->group)));
+                      with_constant(emitter, LLVMAnd, all,
+                                    group_lanes(piece * shape->group, clip_group(emitter, shape->group))));
     }
     return bits;
 }
@@ -100,7 +109,7 @@ LLVMValueRef vector_of(const Emitter *emitter, const IrValue *value) {
     const Held *held = &emitter->values[value->id];
     LLVMTypeRef element = element_type(emitter, value->type);
     if (ir_is_known(shape))
-        return constant_vector(element, shape->lanes, WARP_SIZE);
+        return constant_vector(element, shape->lanes, emitter->lanes);
     if (held->predicate && held->segment == emitter->segment)
         return held->predicate;
     if (value->type == IR_B1)
@@ -109,14 +118,15 @@ LLVMValueRef vector_of(const Emitter *emitter, const IrValue *value) {
         return piece_of(emitter, value, 0);
     LLVMValueRef groups[IR_MAX_GROUPS];
     for (unsigned piece = 0; piece < piece_count(emitter, value); piece++)
-        groups[piece] = splat(emitter, piece_of(emitter, value, piece), shape->group);
+        groups[piece] = splat(emitter, piece_of(emitter, value, piece), clip_group(emitter, shape->group));
     LLVMValueRef bases = concatenate(emitter, groups, piece_count(emitter, value));
     if (shape->flat == shape->group)
         return bases;
     uint64_t offsets[WARP_SIZE];
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+    for (unsigned lane = 0; lane < emitter->lanes; lane++)
         offsets[lane] = (uint64_t)ir_lane_offset(shape, lane, shape->group);
-    return binary(emitter, LLVMAdd, as_integer(emitter, bases), constant_vector(element, offsets, WARP_SIZE));
+    return binary(emitter, LLVMAdd, as_integer(emitter, bases),
+                  constant_vector(element, offsets, emitter->lanes));
 }
 
 LLVMValueRef integers_of(const Emitter *emitter, const IrValue *value) {
@@ -135,7 +145,7 @@ void define_pieces(Emitter *emitter, const IrValue *value, const LLVMValueRef *p
     held->segment = emitter->segment;
     for (unsigned piece = 0; piece < piece_count(emitter, value); piece++) {
         held->pieces[piece] = pieces[piece];
-        if (held->is_stored)
+        if (held->is_stored && !held->inherits)
             store(emitter, REGION_FRAME, pieces[piece], slot_address(emitter, value, piece));
     }
 }
@@ -145,7 +155,7 @@ void define_vector(Emitter *emitter, const IrValue *value, LLVMValueRef vector) 
     LLVMValueRef pieces[IR_MAX_GROUPS] = {vector};
     if (is_mask(emitter, value)) {
         emitter->values[value->id].predicate = vector;
-        pieces[0] = LLVMBuildBitCast(emitter->builder, vector, emitter->word, "");
+        pieces[0] = mask_from(emitter, vector);
     }
     for (unsigned piece = 0; !ir_is_varying(shape) && piece < piece_count(emitter, value); piece++)
         pieces[piece] = extract(emitter, vector, piece * shape->group);

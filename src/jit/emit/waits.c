@@ -19,19 +19,6 @@ static JitWaitKind wait_kind(const IrValue *value) {
                                      : JIT_WAIT_ARRIVAL;
 }
 
-/* The fast form knows only barriers of the whole block. */
-static bool has_partial_barriers(const Emitter *emitter) {
-    for (uint32_t number = 0; number < emitter->liveness.waits.count; number++) {
-        const IrValue *value = emitter->liveness.waits.items[number].value;
-        if (ir_has(value, IR_BARRIER_LIKE) &&
-            (value->op != IR_BARRIER ||
-             !(ir_is_constant(value->operands[1], 0) ||
-               ir_is_constant(value->operands[1], ir_warp_count(emitter->module) * WARP_SIZE))))
-            return true;
-    }
-    return false;
-}
-
 static JitSlot describe_slot(const Emitter *emitter, const IrValue *value) {
     const IrShape *shape = shape_of(emitter, value);
     bool is_mask = value->type == IR_B1 && ir_is_varying(shape);
@@ -40,16 +27,46 @@ static JitSlot describe_slot(const Emitter *emitter, const IrValue *value) {
 }
 
 static uint32_t take_space(Emitter *emitter, uint32_t size) {
-    uint32_t *end = &emitter->description.layout.frame_size;
+    uint32_t *end = &emitter->frame_size;
     *end = (uint32_t)align_up(*end, size < CACHE_LINE ? size : CACHE_LINE) + size;
     return *end - size;
 }
 
 static void give_slot(Emitter *emitter, const IrValue *value, bool vectors) {
     JitSlot slot = describe_slot(emitter, value);
-    if (!slot.offset && piece_count(emitter, value) && (slot.group == 1 && slot.element_size) == vectors)
-        emitter->values[value->id].slot =
-            take_space(emitter, slot.element_size ? slot.element_size * WARP_SIZE / slot.group : 4);
+    if (slot.offset || !piece_count(emitter, value) || (slot.group == 1 && slot.element_size) != vectors)
+        return;
+    Held *held = &emitter->values[value->id];
+    held->slot = take_space(emitter, slot.element_size ? slot.element_size * emitter->lanes /
+                                                             clip_group(emitter, slot.group)
+                                                       : 4);
+    if (held->partner)
+        emitter->values[held->partner->id].slot = held->slot;
+}
+
+/* A loop's phi and its next value share a slot if the one is dead where the other is made. Then nothing is
+ * copied from one trip to the next. */
+static void find_partners(Emitter *emitter) {
+    IrSimt *simt = emitter->simt;
+    IrSpans spans = ir_find_spans(simt);
+    IR_EACH_BLOCK (header, simt->function) {
+        const IrLoop *loop = simt->loops[header->id];
+        if (!loop || loop->header != header || plan_of(emitter, header)->joins)
+            continue;
+        uint32_t back_edge = ir_predecessor_index(header, ir_latch(simt, loop));
+        IR_EACH_PHI (phi, header) {
+            const IrValue *next = phi->operands[back_edge];
+            bool is_made_in_place =
+                next->op != IR_PHI || (next->block != header && !plan_of(emitter, next->block)->joins);
+            if (ir_is_varying(shape_of(emitter, phi)) && ir_is_varying(shape_of(emitter, next)) &&
+                is_made_in_place && simt->loops[next->block->id] == loop &&
+                spans.last_uses[phi->id] <= spans.places[next->id] && !emitter->values[next->id].partner) {
+                emitter->values[phi->id].partner = next;
+                emitter->values[phi->id].inherits = true;
+                emitter->values[next->id].partner = phi;
+            }
+        }
+    }
 }
 
 /* A phi's own slot also holds what its pending lanes have brought. */
@@ -74,6 +91,8 @@ static void describe_wait(Emitter *emitter, const IrWait *wait) {
         Held *held = &emitter->values[wait->live.items[index]->id];
         held->is_stored |= resumes || may_leave;
         held->is_reloaded |= resumes;
+        if (held->inherits)
+            emitter->values[held->partner->id].is_stored |= held->is_stored;
         LIST_PUSH(emitter->arena, description->slots, describe_slot(emitter, wait->live.items[index]));
     }
     LIST_PUSH(emitter->arena, description->waits, described);
@@ -85,19 +104,24 @@ static void describe_wait(Emitter *emitter, const IrWait *wait) {
 void plan_frame(Emitter *emitter) {
     JitLayout *layout = &emitter->description.layout;
     const IrWait *waits = emitter->liveness.waits.items;
-    emitter->has_partial_barriers = has_partial_barriers(emitter);
+    emitter->has_partial_barriers = ir_has_partial_barriers(emitter->simt->function);
     emitter->is_general = emitter->has_partial_barriers || emitter->options.form == JIT_FORM_GENERAL ||
                           emitter->module->lanes == IR_LANES_VARYING;
     layout->is_general = emitter->is_general;
     layout->wait_count = emitter->liveness.waits.count;
-    layout->frame_size = sizeof(JitWarp);
+    emitter->is_closed = !emitter->is_general && ir_is_closed(emitter->simt);
+    layout->is_closed = emitter->is_closed;
+    emitter->frame_size = emitter->is_closed ? offsetof(JitWarp, idle) : sizeof(JitWarp);
+    if (layout->wait_count)
+        find_partners(emitter);
     /* Scalars share cache lines, and what the fast form needs lies together. */
     for (unsigned round = 0; round < 4; round++)
         for (uint32_t number = 0; number < layout->wait_count; number++)
             if (round >= 2 || wait_kind(waits[number].value) != JIT_WAIT_WARP)
                 give_slots(emitter, &waits[number], round % 2);
     /* An odd number of lines spreads the warps' frames over the cache's sets. */
-    layout->frame_size = (uint32_t)align_up(layout->frame_size, CACHE_LINE) | CACHE_LINE;
+    emitter->frame_size = (uint32_t)align_up(emitter->frame_size, CACHE_LINE) | CACHE_LINE;
+    layout->frame_size = emitter->frame_size << emitter->module->narrowing;
     for (uint32_t number = 0; number < layout->wait_count; number++)
         describe_wait(emitter, &waits[number]);
     layout->slot_count = emitter->description.slots.count;

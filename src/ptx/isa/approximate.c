@@ -174,7 +174,7 @@ static const Form forms[] = {
     {"rcp.approx{.ftz}.f32", "d, a", reciprocal, PLAIN},
     {"rcp.approx.ftz.f64", "d, a", coarse_reciprocal, UNFLUSHED},
     {"sqrt.approx{.ftz}.f32", "d, a", isa_apply, PLAIN, IR_FSQRT},
-    {"rsqrt.approx{.ftz}.f32", "d, a", reciprocal, PLAIN, OF_ROOT},
+    {"rsqrt.approx{.ftz}.f32", "d, a", isa_apply, PLAIN, IR_FRSQRT},
     {"rsqrt.approx.f64", "d, a", reciprocal, PLAIN, OF_ROOT},
     {"rsqrt.approx.ftz.f64", "d, a", coarse_reciprocal, UNFLUSHED, OF_ROOT},
 };

@@ -1,0 +1,63 @@
+/* What decides how many lanes run together. A value of 32 lanes takes two to eight registers, so a kernel
+ * with many live values is faster as warps of 16 or 8, which spill less. */
+#include "ir/simt.h"
+
+#include <math.h>
+
+enum { ASSUMED_TRIPS = 8, DEEPEST_LOOP = 6 };
+
+/* Old programs pass values through shared memory with no barrier, and count on their warp's lockstep. */
+static bool exchanges_between_barriers(const IrSimt *simt) {
+    bool loads = false, stores = false;
+    for (uint32_t position = 0; position < simt->order.count; position++) {
+        IR_EACH_VALUE (value, simt->order.items[position]) {
+            bool is_shared = ir_has(value, IR_TOUCHES) && value->space == IR_SHARED;
+            loads = value->op != IR_BARRIER && (loads || (is_shared && value->op == IR_LOAD));
+            stores = value->op != IR_BARRIER && (stores || (is_shared && value->op == IR_STORE));
+            if (loads && stores)
+                return true;
+        }
+    }
+    return false;
+}
+
+bool ir_may_narrow(const IrSimt *simt) {
+    IR_EACH_VALUE_IN (value, simt->function)
+        if (ir_has(value, IR_WARP | IR_POLLS) || value->op == IR_ACTIVE_MASK ||
+            (ir_has(value, IR_TOUCHES) &&
+             (value->space == IR_GENERIC || (value->op != IR_ATOMIC && value->order != IR_WEAK))))
+            return false;
+    return ir_is_closed(simt) && !exchanges_between_barriers(simt);
+}
+
+static unsigned lane_bytes(const IrSimt *simt, const IrValue *value) {
+    bool is_vector = value->type != IR_VOID && ir_ops[value->op].typing != IR_TYPING_TUPLE &&
+                     value->op != IR_ADDRESS && ir_is_varying(ir_shape(simt, value));
+    return is_vector ? ir_type_bits(value->type) / 8 : 0;
+}
+
+/* A value counts from its definition to its last use in the order of the schedule. Where a loop only reads
+ * it, it can be an operand in memory, and does not count. */
+IrPressure ir_measure_pressure(IrSimt *simt) {
+    IrSpans spans = ir_find_spans(simt);
+    /* Bytes, by the depth of the loop that defines them. */
+    typedef uint32_t Bytes[DEEPEST_LOOP + 1];
+    Bytes live = {0}, *freed = ARENA_NEW(&simt->arena, Bytes, spans.count);
+    IrPressure sums = {0};
+    double total = 0;
+    for (uint32_t place = 0; place < spans.count; place++) {
+        const IrValue *value = spans.values[place];
+        const IrLoop *loop = simt->loops[value->block->id];
+        unsigned depth = loop ? (unsigned)smaller(loop->depth, DEEPEST_LOOP) : 0,
+                 bytes = lane_bytes(simt, value);
+        live[depth] += bytes;
+        freed[spans.last_uses[value->id]][depth] += bytes;
+        for (unsigned level = 0; level <= DEEPEST_LOOP; level++)
+            live[level] -= freed[place][level];
+        double weight = bytes && value->op != IR_PHI ? pow(ASSUMED_TRIPS, depth) : 0;
+        sums.live += weight * live[depth];
+        sums.element += weight * bytes;
+        total += weight;
+    }
+    return total > 0 ? (IrPressure){sums.live / total, sums.element / total} : sums;
+}
