@@ -70,6 +70,7 @@ static const Step steps[] = {
     {"simplify_control", assert_reducible},
     {"remove_dead_code"},
     {"close_loops", assert_reducible},
+    {"fold_ranges"},
     {"split_addresses"},
     {"simplify"},
 };

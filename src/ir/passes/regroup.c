@@ -18,11 +18,16 @@
 enum { MAX_DEPTH = 10, SEARCH_BUDGET = 256, MAX_PROLOGUE_TRIPS = 8 };
 
 typedef struct {
+    const IrLoop *loop;
+    IrValue *value; /* what stands for it in that loop, or itself */
+} Rebuilt;
+
+typedef struct {
     IrSimt *simt;
     uint32_t block_count; /* that the analysis has seen */
     const IrLoop *loop;
-    IrValue **rebuilt; /* by id: what stands for it in this loop, or itself */
-    IrBuilder choice;  /* at the head of the new loop */
+    Rebuilt *rebuilt; /* by id */
+    IrBuilder choice; /* at the head of the new loop */
     IrValue *agrees;
     unsigned budget; /* of the search in hand */
 } Regrouper;
@@ -148,9 +153,10 @@ static bool depends_on_regroupable(Regrouper *regrouper, IrValue *value, unsigne
 static IrValue *rebuild(Regrouper *regrouper, IrValue *value, unsigned depth) {
     if (value->id >= regrouper->simt->shape_count || !is_varying(regrouper, value) || !depth)
         return value;
-    IrValue **rebuilt = &regrouper->rebuilt[value->id], *base = NULL, *operands[3] = {0};
-    if (*rebuilt)
+    IrValue **rebuilt = &regrouper->rebuilt[value->id].value, *base = NULL, *operands[3] = {0};
+    if (regrouper->rebuilt[value->id].loop == regrouper->loop)
         return *rebuilt;
+    regrouper->rebuilt[value->id].loop = regrouper->loop;
     IrBuilder *builder = &regrouper->choice;
     if (is_regroupable(regrouper, value, &base)) {
         IrValue *own = base ? ir_binary(builder, IR_SUB, value, base) : value;
@@ -238,6 +244,7 @@ static void wrap(Regrouper *regrouper, IrBlock *const *blocks, uint32_t count, I
 bool ir_regroup_lanes(IrFunction *function) {
     Regrouper regrouper = {ir_simt_analyze(function), function->blocks.count};
     IrSimt *simt = regrouper.simt;
+    regrouper.rebuilt = ARENA_NEW(&simt->arena, Rebuilt, simt->shape_count);
     bool changed = false;
     for (uint32_t position = 0; position < simt->order.count; position++) {
         IrBlock *const *blocks = &simt->order.items[position];
@@ -250,7 +257,6 @@ bool ir_regroup_lanes(IrFunction *function) {
         IrBlock *exiting = examine(&regrouper, blocks, count);
         if (!exiting)
             continue;
-        regrouper.rebuilt = ARENA_NEW(&simt->arena, IrValue *, simt->shape_count);
         wrap(&regrouper, blocks, count, exiting);
         position += count - 1;
         changed = true;

@@ -45,6 +45,10 @@ typedef struct {
     const IrModule *module;
     const Target *target;
     JitOptions options;
+    struct {
+        IrSpans spans;
+        uint32_t unseen; /* from this place on, atomic sums may wait */
+    } sums;
     bool is_general, is_scalar;
     bool is_closed;      /* the fast form runs each block to its end, and nobody else reads its frames */
     unsigned lanes;      /* of a warp */

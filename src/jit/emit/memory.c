@@ -39,27 +39,44 @@ static Access describe(const Emitter *emitter, const IrValue *value) {
 
 static bool is_plain_sum(const IrValue *value) {
     return value->op == IR_ATOMIC && value->space == IR_GLOBAL && value->modifier == IR_COMBINE_ADD &&
-           value->order == IR_RELAXED && value->result_count == 1 && value->type >= IR_B32 &&
+           value->order <= IR_RELAXED && value->result_count == 1 && value->type >= IR_B32 &&
            value->next->op != IR_RESULT;
 }
 
-/* Whether nothing but more such sums touches global memory from here on, so that no thread can tell when this
- * one is made. */
-static bool may_wait(const Emitter *emitter, const IrValue *sum) {
+static bool may_see_sums(const IrValue *value) {
+    return value->op == IR_FENCE || (ir_has(value, IR_TOUCHES) && !is_plain_sum(value) &&
+                                     (value->space <= IR_GLOBAL || value->order > IR_RELAXED));
+}
+
+/* The first place from which no thread can get to see a sum. A barrier lets other warps go on from any
+ * barrier, also from one that comes earlier in the schedule. */
+static uint32_t find_unseen_place(const IrSimt *simt, const IrSpans *spans) {
+    bool has_barrier = false, sees_after_barrier = false;
+    const IrLoop *seeing = NULL;
+    uint32_t unseen = 0;
+    for (uint32_t place = 0; place < spans->count; place++) {
+        const IrValue *value = spans->values[place];
+        const IrLoop *loop = simt->loops[value->block->id];
+        has_barrier |= value->op == IR_BARRIER;
+        sees_after_barrier |= may_see_sums(value) && (has_barrier || loop);
+        bool sees = may_see_sums(value) || (value->op == IR_BARRIER && sees_after_barrier);
+        for (const IrLoop *outer = loop; sees && outer; outer = outer->parent)
+            seeing = outer;
+        if (sees || (seeing && ir_loop_contains(seeing, loop)))
+            unseen = place + 1;
+    }
+    return unseen;
+}
+
+/* Whether no thread can tell when this sum is made. */
+static bool may_wait(Emitter *emitter, const IrValue *sum) {
     if (!emitter->is_closed || !is_plain_sum(sum))
         return false;
-    const IrValue *first = sum;
-    for (const IrLoop *loop = emitter->simt->loops[sum->block->id]; loop; loop = loop->parent)
-        first = loop->header->first;
-    for (uint32_t position = plan_of(emitter, first->block)->position; position < emitter->simt->order.count;
-         position++) {
-        const IrBlock *block = emitter->simt->order.items[position];
-        for (const IrValue *value = block == first->block ? first : block->first; value; value = value->next)
-            if (value->op == IR_FENCE || (ir_has(value, IR_TOUCHES) && !is_plain_sum(value) &&
-                                          (value->space <= IR_GLOBAL || value->order > IR_RELAXED)))
-                return false;
+    if (!emitter->sums.spans.count) {
+        emitter->sums.spans = ir_find_spans(emitter->simt);
+        emitter->sums.unseen = find_unseen_place(emitter->simt, &emitter->sums.spans);
     }
-    return true;
+    return emitter->sums.spans.places[sum->id] >= emitter->sums.unseen;
 }
 
 static void call_accessor(Emitter *emitter, Access *access, unsigned group) {
