@@ -2,6 +2,7 @@
 #include "device/block.h"
 #include "device/asynchronous.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,6 +46,7 @@ static bool bind_grid(Block *block, const Grid *grid, uint64_t first) {
     jit->words = grid->words;
     jit->dynamic_shared_size = grid->dynamic_shared_size;
     jit->memory = grid->memory;
+    jit->stream_mask = grid->streams ? JIT_CACHE_LINE - 1 : UINT64_MAX;
     jit->fault = IR_FAULT_NONE;
     if (grid->variant->has_failed)
         return false;
@@ -116,16 +118,28 @@ BlockStatus block_run_variant(Block *block, KernelVariant *variant, uint64_t cou
     return BLOCK_FINISHED;
 }
 
-/* Starts `count` blocks, or continues the current one if that is zero. */
-static BlockStatus run_guarded(Block *block, uint64_t count) {
+static BlockStatus continue_block(Block *block, uint64_t unused) {
+    (void)unused;
+    return run_warps(block);
+}
+
+static BlockStatus settle(Block *block, uint64_t unused) {
+    (void)unused;
+    sums_flush(block);
+    /* Stores that bypass the caches are ordered by nothing less. */
+    if (block->jit.stream_mask != UINT64_MAX)
+        atomic_thread_fence(memory_order_seq_cst);
+    return BLOCK_FINISHED;
+}
+
+static BlockStatus run_guarded(Block *block, BlockStatus (*step)(Block *, uint64_t count), uint64_t count) {
     BlockStatus status;
     running = block;
     if (_setjmp(block->escape)) {
         status = BLOCK_FAULTED;
         sums_drop(block);
     } else {
-        status = count ? block_run_fastest(block, count) : run_warps(block);
-        sums_flush(block);
+        status = step(block, count);
     }
     running = NULL;
     if (status == BLOCK_FAULTED)
@@ -143,13 +157,18 @@ bool block_prepare(Block *block, const Grid *grid, uint64_t position) {
 }
 
 BlockStatus block_continue(Block *block) {
-    return run_guarded(block, 0);
+    BlockStatus status = run_guarded(block, continue_block, 0);
+    return status == BLOCK_FINISHED ? block_settle(block) : status;
 }
 
 BlockStatus block_run(Block *block, const Grid *grid, uint64_t first, uint64_t count) {
     if (grid->cluster_blocks > 1)
         return cluster_run(block, grid, first);
-    return bind_grid(block, grid, first) ? run_guarded(block, count) : BLOCK_FAULTED;
+    return bind_grid(block, grid, first) ? run_guarded(block, block_run_fastest, count) : BLOCK_FAULTED;
+}
+
+BlockStatus block_settle(Block *block) {
+    return run_guarded(block, settle, 0);
 }
 
 BlockStatus block_resume(Block *block) {

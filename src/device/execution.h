@@ -38,6 +38,7 @@ typedef struct {
     /* Set by grid_prepare: */
     KernelVariant *variant;
     uint8_t tier;        /* the least JitTier that it runs in */
+    bool streams;        /* it moves more than the caches hold */
     bool may_yield;      /* a block may wait for other blocks, other kernels or the host */
     uint32_t block_cost; /* a rough count of the operations of one block; large if it has loops */
 } Grid;
@@ -64,6 +65,8 @@ typedef enum { BLOCK_FINISHED, BLOCK_YIELDED, BLOCK_FAULTED } BlockStatus;
 /* Runs `count` blocks in rising order, x fastest. In a grid with clusters it counts those. The count must be
  * 1 then, if the grid may yield, or if the schedule is random. */
 BlockStatus block_run(Block *block, const Grid *grid, uint64_t first, uint64_t count);
+/* Makes all that its blocks have written visible. Call it before they count as done. */
+BlockStatus block_settle(Block *block);
 /* Continues a block that has yielded. It may be dropped instead. */
 BlockStatus block_resume(Block *block);
 /* Whether it has yielded only because a random schedule said so, and waits for nothing. */

@@ -10,6 +10,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     /* In JitBulk's instructions, from which on the optimised tier takes about a fifth of a second: */
@@ -202,6 +203,17 @@ KernelVariant *variant_sibling(KernelVariant *variant, JitOptions options, bool 
     return NULL;
 }
 
+/* A virtual machine is told the size of a cache that it shares with many others. */
+static uint64_t streaming_threshold(void) {
+    enum { LARGEST_SHARE = 48 << 20 };
+    static _Atomic uint64_t threshold;
+    if (!threshold) {
+        long size = sysconf(_SC_LEVEL3_CACHE_SIZE);
+        threshold = smaller(size > 0 ? (uint64_t)size / 3 * 2 : LARGEST_SHARE, LARGEST_SHARE);
+    }
+    return threshold;
+}
+
 bool grid_prepare(Grid *grid, Error *error) {
     const uint32_t *size = grid->block_size;
     JitOptions options = {
@@ -215,6 +227,9 @@ bool grid_prepare(Grid *grid, Error *error) {
         return false;
     const JitLayout *layout = &grid->variant->first->layout;
     contest_note_launch(grid->variant, grid->parameters);
+    double threads =
+        (double)grid->grid_size[0] * grid->grid_size[1] * grid->grid_size[2] * size[0] * size[1] * size[2];
+    grid->streams = threads * layout->thread_bytes >= (double)streaming_threshold();
     grid->may_yield = layout->polls;
     grid->block_cost = layout->cost * grid_warps_per_block(grid);
     grid->tier = choose_tier(grid);

@@ -178,6 +178,8 @@ static BlockStatus run_slot(LaunchWork *launch, Slot *slot, bool is_new, uint32_
         }
     }
     BlockStatus status = is_new ? run_new_blocks(launch, slot->block, share) : block_resume(slot->block);
+    if (status == BLOCK_FINISHED)
+        status = block_settle(slot->block);
     if (status == BLOCK_FAULTED)
         fail(launch, block_fault(slot->block));
     return status;

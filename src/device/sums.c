@@ -2,7 +2,7 @@
  * one, and far longer where all cores count in the same few words. */
 #include "device/block.h"
 
-enum { SUM_COUNT = 4096, WIDE = 1 };
+enum { SUM_COUNT = 32768, WIDE = 1 };
 
 typedef struct {
     uintptr_t place; /* the storage, plus WIDE for 8 bytes; 0 if it is free */

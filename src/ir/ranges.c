@@ -118,6 +118,15 @@ static bool describe_counter(const IrSimt *simt, const IrLoop *loop, const IrVal
     return true;
 }
 
+bool ir_find_step(const IrSimt *simt, const IrValue *phi, int64_t *largest) {
+    const IrLoop *loop = simt->loops[phi->block->id];
+    Counter counter;
+    if (phi->op != IR_PHI || !loop || !describe_counter(simt, loop, phi, &counter))
+        return false;
+    *largest = (int64_t)MIN(MAX(counter.step.maximum, -counter.step.minimum), INT64_MAX);
+    return true;
+}
+
 static IrRange negated(IrRange range) {
     return scaled(range, -1);
 }
@@ -164,21 +173,25 @@ static __int128_t count_stays(const IrSimt *simt, const IrLoop *loop, const IrBl
                         (__int128_t)1 << (ir_type_bits(condition->operands[0]->type) - 1));
 }
 
-/* Lanes that have left go on counting with the others, so the bound is on the trips, and not on each value.
- */
-static IrRange counter_range(const IrSimt *simt, const IrLoop *loop, const IrValue *phi) {
-    Counter counter;
-    if (!describe_counter(simt, loop, phi, &counter))
-        return unbounded;
+int64_t ir_most_trips(const IrSimt *simt, const IrLoop *loop) {
     const IrBlock *block = ir_latch(simt, loop);
     for (; block != simt->tree.parent[loop->header->id]; block = simt->tree.parent[block->id]) {
         __int128_t trips = block->successor_count == 2 && simt->loops[block->id] == loop
                                ? count_stays(simt, loop, block)
                                : -1;
         if (trips >= 0 && trips <= INT32_MAX)
-            return add_ranges(counter.start, hull(scaled(counter.step, trips), (IrRange){0, 0}));
+            return (int64_t)trips;
     }
-    return unbounded;
+    return INT64_MAX;
+}
+
+/* Lanes that have left go on counting with the others, so the bound is on the trips, and not on each value.
+ */
+static IrRange counter_range(const IrSimt *simt, const IrLoop *loop, const IrValue *phi) {
+    Counter counter;
+    int64_t trips = describe_counter(simt, loop, phi, &counter) ? ir_most_trips(simt, loop) : INT64_MAX;
+    return trips == INT64_MAX ? unbounded
+                              : add_ranges(counter.start, hull(scaled(counter.step, trips), (IrRange){0, 0}));
 }
 
 /* A loop's own phis depend only on values from before the loop, so ranges need no iteration. */

@@ -82,6 +82,12 @@ void ir_simt_destroy(IrSimt *simt);
 /* A value that was built after the analysis counts as varying. */
 const IrShape *ir_shape(const IrSimt *simt, const IrValue *value);
 
+/* Whether a loop adds the same to this phi on each trip, and how much at most, either way. */
+bool ir_find_step(const IrSimt *simt, const IrValue *phi, int64_t *largest);
+
+/* A bound on how often a loop goes round; INT64_MAX if none is known. */
+int64_t ir_most_trips(const IrSimt *simt, const IrLoop *loop);
+
 /* How many neighbouring lanes get the same results from a tuple. */
 unsigned ir_result_group(const IrSimt *simt, const IrValue *tuple);
 

@@ -40,7 +40,7 @@ static const Signature signatures[IR_OP_COUNT] = {
     [IR_FTOS] = {NUMBER},
     [IR_FTOU] = {NUMBER},
     [IR_TO_GENERIC] = {LONG, {WORD}},
-    [IR_ADDRESS] = {NUMBER, {LONG, WORD}},
+    [IR_ADDRESS] = {NUMBER, {LONG, WORD, LONG}},
     [IR_ALLOCA] = {WORD},
     [IR_STACK_SAVE] = {WORD},
     [IR_STACK_RESTORE] = {0, {WORD}},
@@ -158,6 +158,7 @@ static bool has_right_operand_count(const IrValue *value) {
     case IR_STORE: return value->operand_count >= 2;
     case IR_PROBE:
     case IR_WATCH: return value->operand_count >= 1;
+    case IR_ADDRESS: return value->operand_count == 2 || value->operand_count == 3;
     case IR_GUARD: return value->operand_count == 1 || value->operand_count == 3;
     case IR_ATOMIC:
         return value->operand_count ==

@@ -9,6 +9,8 @@
  * this many inaccessible bytes on both sides. */
 #define JIT_REACH (UINT64_C(1) << 37)
 
+enum { JIT_CACHE_LINE = 64 };
+
 /* Device addresses [start, start + size) are stored at [storage, storage + size). */
 typedef struct {
     uint64_t start, size;
@@ -154,6 +156,7 @@ struct JitBlock {
     uint32_t index[3], grid_size[3];
     uint32_t dynamic_shared_size, local_limit;
     JitMemory memory;
+    uint64_t stream_mask; /* a store may bypass the caches if its storage has none of these bits */
     char *shared, *local, *frames;
     uint64_t local_stride; /* between warps */
 

@@ -201,7 +201,9 @@ static uint64_t execute(Thread *thread, Frame *frame, const IrValue *value, cons
     case IR_SPECIAL: return read_special(value);
     case IR_SYMBOL: return GLOBAL_ADDRESS;
     case IR_KERNEL_ARGUMENT: return read_parameter(thread, value);
-    case IR_ADDRESS: return compute_address((IrIndexing){.bits = value->immediate}, operands[0], operands[1]);
+    case IR_ADDRESS:
+        return compute_address((IrIndexing){.bits = value->immediate}, operands[0], operands[1]) +
+               (value->operand_count > 2 ? operands[2] : 0);
     case IR_SLOT: return frame->slots[value->immediate];
     case IR_ARGUMENT: return frame->arguments[value->immediate];
     case IR_RESULT: return frame->tuple[value->immediate];

@@ -9,6 +9,8 @@
 
 enum { MAX_TERMS = 8, MAX_DEPTH = 12, MAX_EXPANSIONS = 96, MAX_WINDOW_DISPLACEMENT = 1 << 18 };
 
+#define MAX_STEP (INT64_C(1) << 36)
+
 /* ---- Pointers that advance in a loop ---- */
 
 /* If `value` is `phi` plus steps that are equal in all lanes, builds the same sum on `offset`. */
@@ -26,9 +28,10 @@ static IrValue *rebase(const IrSimt *simt, IrValue *value, const IrValue *phi, I
     return NULL;
 }
 
-/* phi(start, phi + step) becomes start + phi(0, offset + step), whose phi is a scalar. */
+/* phi(start, phi + step) becomes start + phi(0, offset + step), whose phi is a scalar, and needs no range
+ * check. */
 static bool split_induction(const IrSimt *simt, IrValue *phi, uint32_t back_edge) {
-    if (phi->type != IR_B64 || !ir_is_varying(ir_shape(simt, phi)))
+    if (phi->type != IR_B64 || ir_is_constant(phi->operands[!back_edge], 0))
         return false;
     IrBlock *header = phi->block;
     IrBuilder builder = ir_before(header->predecessors.items[!back_edge]->last);
@@ -124,10 +127,32 @@ static const Term *choose_index(const IrSimt *simt, const Sum *sum) {
     return best;
 }
 
-static IrValue *build_sum(IrBuilder *builder, const Sum *sum, const Term *except, uint64_t constant) {
+/* A counter that starts at 0, and takes this access through memory in steps of less than MAX_STEP. The first
+ * that leaves the device's memory faults, so only the start needs a check. */
+static const Term *choose_walk(const IrSimt *simt, const Sum *sum, const IrValue *access) {
+    const IrLoop *loop = simt->loops[access->block->id];
+    if (!loop || (access->op != IR_LOAD && access->op != IR_STORE) ||
+        !simt->function->module->has_narrow_grid ||
+        !ir_dominates(&simt->tree, access->block, ir_latch(simt, loop)))
+        return NULL;
+    uint32_t entry = loop->header->predecessors.items[0] == ir_latch(simt, loop);
+    for (const Term *term = sum->terms; term < sum->terms + sum->count; term++) {
+        const IrValue *phi = term->value;
+        int64_t step = 0;
+        if (phi->op == IR_PHI && phi->block == loop->header && ir_is_constant(phi->operands[entry], 0) &&
+            ir_is_uniform(ir_shape(simt, phi)) && ir_find_step(simt, phi, &step) && term->scale &&
+            term->scale <= INT16_MAX && step <= MAX_STEP / (int64_t)term->scale &&
+            (term->scale << smaller(ir_known_zeros(ir_shape(simt, phi)), 32)) % ir_access_size(access) == 0)
+            return term;
+    }
+    return NULL;
+}
+
+static IrValue *build_sum(IrBuilder *builder, const Sum *sum, const Term *index, const Term *walk,
+                          uint64_t constant) {
     IrValue *total = ir_constant(builder, IR_B64, constant);
     for (const Term *term = sum->terms; term < sum->terms + sum->count; term++)
-        if (term != except)
+        if (term != index && term != walk)
             total = ir_binary(builder, IR_ADD, total,
                               ir_binary_constant(builder, IR_MUL, term->value, term->scale));
     return total;
@@ -136,16 +161,19 @@ static IrValue *build_sum(IrBuilder *builder, const Sum *sum, const Term *except
 static void split_global_address(const IrSimt *simt, IrValue *access) {
     Sum sum = {0};
     collect_terms(&sum, access->operands[0], 1);
-    const Term *term = choose_index(simt, &sum);
+    const Term *term = choose_index(simt, &sum), *walk = choose_walk(simt, &sum, access);
     IrIndexing indexing = {0};
     if (sign_extend(sum.constant, 32) == (int64_t)sum.constant)
         indexing.displacement = (int32_t)sum.constant;
     IrBuilder builder = ir_before(access);
-    IrValue *root = build_sum(&builder, &sum, term, sum.constant - (uint64_t)(int64_t)indexing.displacement);
+    IrValue *root =
+        build_sum(&builder, &sum, term, walk, sum.constant - (uint64_t)(int64_t)indexing.displacement);
     IrValue *index = term ? term->value->operands[0] : ir_constant(&builder, IR_B32, 0);
     indexing.scale = term ? (int16_t)term->scale : 0;
     indexing.is_signed = !term || term->value->op == IR_SEXT;
-    access->operands[0] = ir_build(&builder, IR_ADDRESS, IR_B64, 2, (IrValue *[]){root, index});
+    IrValue *walked = walk ? ir_binary_constant(&builder, IR_MUL, walk->value, walk->scale) : NULL;
+    access->operands[0] =
+        ir_build(&builder, IR_ADDRESS, IR_B64, walk ? 3 : 2, (IrValue *[]){root, index, walked});
     access->operands[0]->immediate = indexing.bits;
 }
 

@@ -13,7 +13,7 @@ enum { MAX_ELEMENTS = 8, MAX_BYTES = 64, MAX_DISTANCE = 160, MAX_DEPTH = 6, WIDE
 
 /* An address as root + (index + a constant) * scale + a displacement. */
 typedef struct {
-    const IrValue *root, *index;
+    const IrValue *root, *index, *walk;
     IrIndexing indexing;
     int64_t offset; /* of both constants, in bytes */
 } Place;
@@ -22,7 +22,10 @@ typedef struct {
  */
 static Place place_of(const IrValue *access) {
     const IrValue *address = access->operands[0];
-    Place place = {address->operands[0], address->operands[1], {.bits = address->immediate}};
+    Place place = {address->operands[0],
+                   address->operands[1],
+                   address->operand_count > 2 ? address->operands[2] : NULL,
+                   {.bits = address->immediate}};
     place.offset = place.indexing.displacement;
     if (place.index->op == IR_ADD && place.index->operands[1]->op == IR_CONSTANT) {
         place.offset += sign_extend(place.index->operands[1]->immediate, 32) * place.indexing.scale;
@@ -32,7 +35,7 @@ static Place place_of(const IrValue *access) {
 }
 
 static bool are_related(const Place *left, const Place *right) {
-    return left->root == right->root && left->index == right->index &&
+    return left->root == right->root && left->index == right->index && left->walk == right->walk &&
            left->indexing.scale == right->indexing.scale &&
            left->indexing.is_signed == right->indexing.is_signed;
 }
@@ -138,7 +141,7 @@ static IrValue *build_address(IrBuilder *builder, const IrValue *access, int64_t
     IrIndexing indexing = {.bits = old->immediate};
     indexing.displacement += (int32_t)distance;
     indexing.alignment = (uint8_t)alignment;
-    IrValue *address = ir_build(builder, IR_ADDRESS, old->type, 2, old->operands);
+    IrValue *address = ir_build(builder, IR_ADDRESS, old->type, old->operand_count, old->operands);
     address->immediate = indexing.bits;
     return address;
 }

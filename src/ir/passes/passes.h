@@ -58,7 +58,7 @@ bool ir_close_loops(IrFunction *function);
 bool ir_fold_ranges(IrFunction *function);
 bool ir_yield_in_polls(IrFunction *function);
 bool ir_yield_in_grid_strides(IrFunction *function);
-/* Turns a varying pointer that advances evenly into its start plus a uniform offset. */
+/* Turns a pointer that advances evenly into its start plus a uniform offset. */
 bool ir_split_inductions(IrFunction *function);
 /* Gives each access that is not generic an `address` operand. */
 bool ir_split_addresses(IrFunction *function);

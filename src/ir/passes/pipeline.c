@@ -93,7 +93,7 @@ static void prepare_warp(const Pipeline *pipeline) {
     if (has_shapes)
         RUN(yield_in_grid_strides);
     RUN(yield_in_polls);
-    if (has_shapes && RUN(split_inductions))
+    if (module->lanes != IR_LANES_VARYING && RUN(split_inductions))
         tidy_loops(pipeline);
     if (has_shapes && RUN(regroup_lanes))
         tidy_loops(pipeline);

@@ -10,12 +10,12 @@ typedef struct {
     Region region;
     LLVMTypeRef element;
     unsigned count, element_size, size, alignment;
-    bool is_volatile;
+    bool is_volatile, bypasses_caches;
     LLVMValueRef data[MAX_ELEMENTS]; /* a vector per element: what is stored, or what was loaded */
     LLVMValueRef
         scalars[MAX_ELEMENTS * IR_MAX_GROUPS]; /* instead: each element's pieces, if they have a shape */
 
-    const IrValue *root, *index;
+    const IrValue *root, *index, *walk; /* the last may be NULL */
     IrIndexing indexing;
     bool is_exact;                        /* the index does not wrap between lanes */
     unsigned group;                       /* of the address; 1 if it has no shape */
@@ -59,6 +59,9 @@ bool can_mask(const Emitter *emitter, const Access *access, unsigned lanes);
 void move_dense(const Emitter *emitter, Access *access, unsigned lanes, bool masked);
 /* The same elements, lying one lane after the other in each group; the first group's in `buffer`. */
 Access packed_in(const Access *access, LLVMValueRef buffer, unsigned group);
+
+/* As move_dense, for all lanes. In global memory it also prefetches, or bypasses the caches (caches.c). */
+void move_full_warp(Emitter *emitter, Access *access, unsigned lanes);
 
 /* ---- Any addresses (scattered.c) ---- */
 

@@ -11,6 +11,7 @@ void find_offsets(const Emitter *emitter, Access *access) {
     const IrValue *address = access->value->operands[0];
     access->root = address->operands[0];
     access->index = address->operands[1];
+    access->walk = address->operand_count > 2 ? address->operands[2] : NULL;
     access->indexing.bits = address->immediate;
     access->alignment = access->indexing.alignment ? access->indexing.alignment : access->size;
     const IrShape *root = shape_of(emitter, access->root), *index = shape_of(emitter, access->index);
@@ -39,6 +40,10 @@ static LLVMValueRef widen_index(const Emitter *emitter, const Access *access, LL
 
 static LLVMValueRef scale_index(const Emitter *emitter, const Access *access, LLVMValueRef wide) {
     return with_constant(emitter, LLVMMul, wide, (uint64_t)(int64_t)access->indexing.scale);
+}
+
+static LLVMValueRef add_walk(const Emitter *emitter, const Access *access, LLVMValueRef pointer) {
+    return access->walk ? advance(emitter, pointer, lane_of(emitter, access->walk, 0)) : pointer;
 }
 
 /* ---- Checks ---- */
@@ -136,7 +141,8 @@ LLVMValueRef lane_pointer(Emitter *emitter, const Access *access, unsigned lane,
         bytes = wide_constant(emitter, 0);
     }
     LLVMValueRef base = spoil_if(emitter, misaligned, root_storage(emitter, access, root));
-    return advance_by(emitter, advance(emitter, base, bytes), access->indexing.displacement);
+    return advance_by(emitter, add_walk(emitter, access, advance(emitter, base, bytes)),
+                      access->indexing.displacement);
 }
 
 /* An index that wraps among inactive lanes, as in `if (i > 0) a[i - 1]`, is widened from an active one. */
@@ -236,7 +242,7 @@ static Scattered scatter_from_root(Emitter *emitter, const Access *access) {
         places.indices = with_constant(emitter, LLVMXor, places.indices, UINT32_C(1) << 31);
         displacement += (int64_t)places.scale << 31;
     }
-    places.base = advance_by(emitter, places.base, displacement);
+    places.base = advance_by(emitter, add_walk(emitter, access, places.base), displacement);
     return places;
 }
 
@@ -254,7 +260,8 @@ Scattered scatter_addresses(Emitter *emitter, const Access *access) {
         emitter,
         is_misaligned(emitter, access, vector_of(emitter, access->root), vector_of(emitter, access->index)),
         IR_FAULT_MISALIGNED_ADDRESS);
-    return (Scattered){advance_by(emitter, emitter->lowest_storage, access->indexing.displacement),
+    return (Scattered){advance_by(emitter, add_walk(emitter, access, emitter->lowest_storage),
+                                  access->indexing.displacement),
                        clamp_root(emitter, whole_addresses(emitter, access)), 1};
 }
 

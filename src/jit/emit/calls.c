@@ -1,11 +1,11 @@
 /* Calls into C, the buffers that carry their operands, and faults. */
 #include "jit/emit/emitter.h"
 
-enum { CACHE_LINE = 64, SCRATCH_SIZE = 64 * WARP_SIZE, ROW_SIZE = 8 * WARP_SIZE };
+enum { SCRATCH_SIZE = 64 * WARP_SIZE, ROW_SIZE = 8 * WARP_SIZE };
 
 LLVMValueRef new_buffer(const Emitter *emitter, size_t size) {
     LLVMValueRef buffer = new_variable(emitter, LLVMArrayType2(emitter->byte, size));
-    LLVMSetAlignment(buffer, CACHE_LINE);
+    LLVMSetAlignment(buffer, JIT_CACHE_LINE);
     return buffer;
 }
 

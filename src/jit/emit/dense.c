@@ -144,6 +144,19 @@ static unsigned window_start(const Windows *windows, unsigned number) {
     return number + 1 < windows->count ? number * windows->length : windows->last;
 }
 
+static LLVMValueRef store_register(const Emitter *emitter, const Access *access, LLVMValueRef values,
+                                   LLVMValueRef pointer) {
+    LLVMValueRef instruction = store(emitter, access->region, values, pointer);
+    if (!access->bypasses_caches)
+        return instruction;
+    static const char kind[] = "nontemporal";
+    LLVMSetAlignment(instruction,
+                     (unsigned)smaller(length_of(values) * access->element_size, JIT_CACHE_LINE));
+    LLVMSetMetadata(instruction, LLVMGetMDKindIDInContext(emitter->context, kind, sizeof kind - 1),
+                    LLVMMDNodeInContext(emitter->context, (LLVMValueRef[]){word_constant(emitter, 1)}, 1));
+    return instruction;
+}
+
 static LLVMValueRef element_mask(const Emitter *emitter, LLVMValueRef mask, const uint64_t *owners,
                                  unsigned length) {
     unsigned first = owners[0] ? (unsigned)__builtin_ctzll(owners[0]) : 0;
@@ -194,7 +207,7 @@ static void store_window(const Emitter *emitter, const Access *access, LLVMValue
     for (unsigned position = 0; position < length; position++)
         owned += owners[position] != 0;
     if (owned == length && !masked) {
-        store(emitter, access->region, values, pointer);
+        store_register(emitter, access, values, pointer);
     } else if (owned && is_private(access)) {
         LLVMValueRef chosen = element_mask(
             emitter, masked ? emitter->mask : word_constant(emitter, UINT32_MAX), owners, length);
@@ -263,7 +276,7 @@ static void move_quad(const Emitter *emitter, const Access *access, const Chunk 
                                               access->offsets[lane] + first * access->element_size);
             quads[quad] =
                 is_store(access)
-                    ? store(emitter, access->region, slice(emitter, rows[row], quad * QUAD, QUAD), pointer)
+                    ? store_register(emitter, access, slice(emitter, rows[row], quad * QUAD, QUAD), pointer)
                     : load(emitter, access->region, LLVMVectorType(access->element, QUAD), pointer);
         }
         if (!is_store(access))
@@ -322,7 +335,7 @@ static void move_in_rounds(const Emitter *emitter, const Access *access, const C
     for (unsigned done = 1; done < access->count; done *= 2)
         shuffle_round(emitter, access, rows);
     for (unsigned row = 0; row < access->count && is_store(access); row++)
-        store(emitter, access->region, rows[row], advance_by(emitter, pointer, row * size));
+        store_register(emitter, access, rows[row], advance_by(emitter, pointer, row * size));
 }
 
 void move_dense(const Emitter *emitter, Access *access, unsigned lanes, bool masked) {

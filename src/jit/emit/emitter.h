@@ -82,7 +82,8 @@ typedef struct {
     LLVMValueRef words;        /* the rows of collectives */
     const IrValue *collective; /* the latest, whose results still lie there */
     uint32_t collective_segment;
-    Map patterns; /* from JitPatterns to their constants */
+    Map seen_memory; /* the lines and arrays that caches.c has dealt with */
+    Map patterns;    /* from JitPatterns to their constants */
     uint32_t row_count;
     LLVMBasicBlockRef faults[IR_FAULT_DEADLOCK + 1];
 

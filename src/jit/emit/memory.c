@@ -156,7 +156,7 @@ static void move_vectors(Emitter *emitter, Access *access) {
         move_scattered(emitter, access);
     } else if (has_all_lanes(emitter)) {
         find_pointers(emitter, access, true);
-        move_dense(emitter, access, chunk, false);
+        move_full_warp(emitter, access, chunk);
     } else if (is_own && can_mask(emitter, access, chunk)) {
         move_some_lanes(emitter, access, chunk);
     } else {
@@ -165,7 +165,7 @@ static void move_vectors(Emitter *emitter, Access *access) {
         leave_if(emitter, compare_constant(emitter, LLVMIntNE, emitter->mask, all_lanes(emitter)), partial,
                  UNLIKELY);
         find_pointers(emitter, access, true);
-        move_dense(emitter, access, chunk, false);
+        move_full_warp(emitter, access, chunk);
         arrive(emitter, &join, access->data);
         continue_in(emitter, partial);
         move_some_lanes(emitter, access, chunk);

@@ -7,8 +7,6 @@
 
 #include <assert.h>
 
-enum { CACHE_LINE = 64 };
-
 /* ---- The frame ---- */
 
 static JitWaitKind wait_kind(const IrValue *value) {
@@ -28,7 +26,7 @@ static JitSlot describe_slot(const Emitter *emitter, const IrValue *value) {
 
 static uint32_t take_space(Emitter *emitter, uint32_t size) {
     uint32_t *end = &emitter->frame_size;
-    *end = (uint32_t)align_up(*end, size < CACHE_LINE ? size : CACHE_LINE) + size;
+    *end = (uint32_t)align_up(*end, size < JIT_CACHE_LINE ? size : JIT_CACHE_LINE) + size;
     return *end - size;
 }
 
@@ -120,7 +118,7 @@ void plan_frame(Emitter *emitter) {
             if (round >= 2 || wait_kind(waits[number].value) != JIT_WAIT_WARP)
                 give_slots(emitter, &waits[number], round % 2);
     /* An odd number of lines spreads the warps' frames over the cache's sets. */
-    emitter->frame_size = (uint32_t)align_up(emitter->frame_size, CACHE_LINE) | CACHE_LINE;
+    emitter->frame_size = (uint32_t)align_up(emitter->frame_size, JIT_CACHE_LINE) | JIT_CACHE_LINE;
     layout->frame_size = emitter->frame_size << emitter->module->narrowing;
     for (uint32_t number = 0; number < layout->wait_count; number++)
         describe_wait(emitter, &waits[number]);
