@@ -6,19 +6,34 @@
 
 enum { ASSUMED_TRIPS = 8, DEEPEST_LOOP = 6 };
 
-/* Old programs pass values through shared memory with no barrier, and count on their warp's lockstep. */
+/* Old programs pass values through shared memory with no barrier, and count on their warp's lockstep. A store
+ * may also reach a load round a loop, or past a barrier that is skipped. */
 static bool exchanges_between_barriers(const IrSimt *simt) {
-    bool loads = false, stores = false;
-    for (uint32_t position = 0; position < simt->order.count; position++) {
-        IR_EACH_VALUE (value, simt->order.items[position]) {
-            bool is_shared = ir_has(value, IR_TOUCHES) && value->space == IR_SHARED;
-            loads = value->op != IR_BARRIER && (loads || (is_shared && value->op == IR_LOAD));
-            stores = value->op != IR_BARRIER && (stores || (is_shared && value->op == IR_STORE));
-            if (loads && stores)
-                return true;
+    Arena arena = {0};
+    bool *follows_store = ARENA_NEW(&arena, bool, simt->function->blocks.count), exchanges = false;
+    for (bool changed = true; changed && !exchanges;) {
+        bool loads = false, stores = false;
+        changed = false;
+        for (uint32_t position = 0; position < simt->order.count; position++) {
+            const IrBlock *block = simt->order.items[position];
+            bool is_reached = follows_store[block->id];
+            IR_EACH_VALUE (value, block) {
+                bool is_shared = ir_has(value, IR_TOUCHES) && value->space == IR_SHARED;
+                bool is_load = is_shared && value->op == IR_LOAD,
+                     is_store = is_shared && value->op == IR_STORE;
+                loads = value->op != IR_BARRIER && (loads || is_load);
+                stores = value->op != IR_BARRIER && (stores || is_store);
+                is_reached = value->op != IR_BARRIER && (is_reached || is_store);
+                exchanges |= (loads && stores) || (is_reached && is_load);
+            }
+            for (uint32_t index = 0; is_reached && index < block->successor_count; index++) {
+                changed |= !follows_store[block->successors[index]->id];
+                follows_store[block->successors[index]->id] = true;
+            }
         }
     }
-    return false;
+    arena_release(&arena);
+    return exchanges;
 }
 
 bool ir_may_narrow(const IrSimt *simt) {

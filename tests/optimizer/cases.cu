@@ -177,6 +177,33 @@ static void test_sizes() {
     }
 }
 
+// ---- Narrow warps ----
+
+// An old program's warp reads what it stored at the end of the last trip, and counts on its lockstep.
+__global__ void pass_around(unsigned *words, unsigned trips) {
+    __shared__ unsigned ring[32];
+    ring[threadIdx.x] = threadIdx.x;
+    __syncthreads();
+#pragma unroll 1
+    for (unsigned trip = 0; trip < trips; trip++) {
+        unsigned word = ring[(threadIdx.x + 1) % 32];
+        __syncthreads();
+        ring[threadIdx.x] = word;
+    }
+    __syncthreads();
+    words[threadIdx.x] = ring[31 - threadIdx.x];
+}
+
+static void test_lockstep() {
+    if (getenv("DRYWARP_SCHEDULE"))
+        return;
+    Buffer<unsigned> buffer(32);
+    pass_around<<<1, 32>>>(buffer, 5);
+    const unsigned *words = buffer.download();
+    for (unsigned lane = 0; lane < 32; lane++)
+        EXPECT(words[lane] == (31 - lane + 5) % 32);
+}
+
 // ---- Structures ----
 
 template <class T, int COUNT> __global__ void rotate_fields(T *fields, unsigned structures) {
@@ -239,5 +266,6 @@ int main() {
     test_sizes();
     test_edges_of_memory();
     test_sums();
+    test_lockstep();
     test_alignment();
 }

@@ -32,6 +32,7 @@ class Function:
         self.threads = self.width * self.height
         self.size = 0
         kinds = [self.strided, self.counted, self.structure, self.structure, self.local, self.division]
+        kinds += [self.lookup, self.strided, self.strided]
         if dice.chance(50):
             kinds += [self.tile, self.rounds, self.rounds, self.shared_structure, self.shared_structure]
         self.statements = [dice.pick(kinds)() for _ in range(1 + dice.below(3))]
@@ -257,4 +258,20 @@ class Function:
         number = dice.pick(["a", "g", "~t", f"a / (u32)({divisor}) * (u32)({divisor}) - (t & 1)"])
         return (
             f"if (({kind})({divisor}) != -1) b += ({kind})({number}) {dice.word('/ %')} ({kind})({divisor});"
+        )
+
+    def lookup(self) -> str:
+        """A small table in global or shared memory, with indices whose range is known."""
+        dice = self.dice
+        kind, length = dice.word("u8 u16 u32 u32 u64"), dice.pick([2, 4, 7, 8, 16, 17, 32, 33, 64, 128, 256])
+        start = dice.pick(["0", "m", "self.block * 9", "t / 32", str(2**17 // SIZES[kind] - length)])
+        index = dice.pick(
+            [f"a % {length}", f"(a >> 9) % {length}", f"(b ^ t) % {length}", f"{length - 1} - a % {length}"]
+        )
+        table = f"((const {kind} *)self.in + {start})"
+        if dice.chance(50):
+            return f"for (int k = 0; k < m; k++) if ({self.condition()}) a = a * 3 + {table}[{index}];"
+        return (
+            f"for (u32 i = t; i < {length}; i += self.count) (({kind} *)self.shared)[i] = {table}[i];"
+            f" barrier(); if ({self.condition()}) a = a * 3 + (({kind} *)self.shared)[{index}]; barrier();"
         )

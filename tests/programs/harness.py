@@ -78,6 +78,7 @@ VARIANTS = {
     "quick": Variant("cc", setting="DRYWARP_TIER=quick"),
     "optimized": Variant("cc", setting="DRYWARP_TIER=optimized"),
     "scalar": Variant("cc", setting="DRYWARP_LANES=1"),
+    "narrow": Variant("cc", setting="DRYWARP_LANES=8"),
     "one-thread": Variant("cc", setting="DRYWARP_THREADS=1"),
     "random": Variant("cc", setting="DRYWARP_SCHEDULE=random"),
     "avx2": Variant("cc", setting="DRYWARP_CPU=x86-64-v3", cpu_flag="avx2"),
