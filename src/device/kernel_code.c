@@ -232,7 +232,8 @@ bool grid_prepare(Grid *grid, Error *error) {
     grid->streams = threads * layout->thread_bytes >= (double)streaming_threshold();
     grid->may_yield = layout->polls;
     grid->block_cost = layout->cost * grid_warps_per_block(grid);
-    grid->tier = choose_tier(grid);
+    /* A hot kernel's next launch waits too: it may be the one that a benchmark times. */
+    grid->tier = larger(choose_tier(grid), grid->variant->wanted);
     request_tier(grid->variant, grid->tier, COMPILE_FOR_LAUNCH);
     return true;
 }

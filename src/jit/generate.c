@@ -47,6 +47,9 @@ static LLVMTargetMachineRef create_machine(const Target *target, JitTier tier, E
             LLVMCreateTargetMachine(architecture, triple, target->cpu, target->features,
                                     tier == JIT_TIER_QUICK ? LLVMCodeGenLevelNone : LLVMCodeGenLevelLess,
                                     LLVMRelocPIC, LLVMCodeModelSmall);
+    /* Arm's lowest level would take yet another selector. */
+    if (machine)
+        LLVMSetTargetMachineGlobalISel(machine, false);
     LLVMDisposeMessage(triple);
     return machine;
 }

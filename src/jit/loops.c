@@ -3,7 +3,7 @@
 #include "ir/graph.h"
 #include "jit/backend.h"
 
-enum { LARGEST_BOUND = 4096, MAX_NESTING = 2, SEARCH_DEPTH = 24 };
+enum { LARGEST_BOUND = 1024, MAX_NESTING = 2, SEARCH_DEPTH = 24 };
 
 typedef struct {
     IrDominators tree;
