@@ -17,6 +17,7 @@ typedef struct {
     unsigned vector_count;   /* of such registers */
     bool has_masked_moves;   /* masked loads, stores and gathers of words */
     bool has_mask_registers; /* and masked moves of bytes, and scatters */
+    const char *permute;     /* the intrinsic that picks a register's words by their numbers, or NULL */
 } Target;
 
 /* NULL if DRYWARP_CPU names one that cannot be used. */

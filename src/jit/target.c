@@ -14,8 +14,9 @@ static const struct {
 #if defined(__x86_64__)
     {"+sse2,", {"x86-64", "", "sse2", 16, 16}},
     {"+sse4.2,", {"x86-64-v2", "", "sse4", 16, 16}},
-    {"+avx2,", {"x86-64-v3", "+fast-gather", "avx2", 32, 16, true}},
-    {"+avx512bw,", {"x86-64-v4", "+fast-gather", "avx512f", 64, 32, true, true}},
+    {"+avx2,", {"x86-64-v3", "+fast-gather", "avx2", 32, 16, true, false, "llvm.x86.avx2.permd"}},
+    {"+avx512bw,",
+     {"x86-64-v4", "+fast-gather", "avx512f", 64, 32, true, true, "llvm.x86.avx512.permvar.si.512"}},
 #elif defined(__aarch64__)
     {"", {"generic", "", "advsimd", 16, 32}},
 #else

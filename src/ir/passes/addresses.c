@@ -7,7 +7,7 @@
 #include "ir/passes/passes.h"
 #include "ir/simt.h"
 
-enum { MAX_TERMS = 8, MAX_DEPTH = 12, MAX_EXPANSIONS = 96, MAX_WINDOW_DISPLACEMENT = 1 << 18 };
+enum { MAX_TERMS = 8, MAX_EXPANSIONS = 96, MAX_WINDOW_DISPLACEMENT = 1 << 18 };
 
 #define MAX_STEP (INT64_C(1) << 36)
 
@@ -15,15 +15,17 @@ enum { MAX_TERMS = 8, MAX_DEPTH = 12, MAX_EXPANSIONS = 96, MAX_WINDOW_DISPLACEME
 
 /* If `value` is `phi` plus steps that are equal in all lanes, builds the same sum on `offset`. */
 static IrValue *rebase(const IrSimt *simt, IrValue *value, const IrValue *phi, IrValue *offset,
-                       unsigned depth) {
+                       unsigned *budget) {
     if (value == phi)
         return offset;
-    for (int side = 0; side < 2 && value->op == IR_ADD && depth; side++) {
-        if (!ir_is_uniform(ir_shape(simt, value->operands[side])))
-            continue;
-        IrValue *rest = rebase(simt, value->operands[!side], phi, offset, depth - 1);
+    for (int side = 1; side >= 0 && value->op == IR_ADD && *budget; side--) {
+        --*budget;
+        IrValue *rest = ir_is_uniform(ir_shape(simt, value->operands[side]))
+                            ? rebase(simt, value->operands[!side], phi, offset, budget)
+                            : NULL;
         IrBuilder builder = ir_before(value);
-        return rest ? ir_binary(&builder, IR_ADD, rest, value->operands[side]) : NULL;
+        if (rest)
+            return ir_binary(&builder, IR_ADD, rest, value->operands[side]);
     }
     return NULL;
 }
@@ -38,7 +40,7 @@ static bool split_induction(const IrSimt *simt, IrValue *phi, uint32_t back_edge
     IrValue *zero = ir_constant(&builder, IR_B64, 0);
     builder = ir_before(phi);
     IrValue *offset = ir_build(&builder, IR_PHI, IR_B64, 2, (IrValue *[]){zero, zero});
-    IrValue *next = rebase(simt, phi->operands[back_edge], phi, offset, MAX_DEPTH * 4);
+    IrValue *next = rebase(simt, phi->operands[back_edge], phi, offset, &(unsigned){MAX_EXPANSIONS});
     if (!next) {
         ir_remove(offset);
         ir_remove(zero);

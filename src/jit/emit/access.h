@@ -63,6 +63,9 @@ Access packed_in(const Access *access, LLVMValueRef buffer, unsigned group);
 /* As move_dense, for all lanes. In global memory it also prefetches, or bypasses the caches (caches.c). */
 void move_full_warp(Emitter *emitter, Access *access, unsigned lanes);
 
+/* In the scalar form, asks for what lies ahead of a pointer that walks through global memory. */
+void prefetch_for_thread(Emitter *emitter, const Access *access, LLVMValueRef pointer);
+
 /* ---- Any addresses (scattered.c) ---- */
 
 void move_scattered(Emitter *emitter, Access *access);

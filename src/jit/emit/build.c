@@ -194,6 +194,30 @@ LLVMValueRef concatenate(const Emitter *emitter, const LLVMValueRef *vectors, un
                                   constant_vector(emitter->word, indices, 2 * length_of(low)), "");
 }
 
+bool can_look_up(const Emitter *emitter) {
+    return emitter->target->permute && emitter->lanes * 4 >= emitter->target->vector_size;
+}
+
+static LLVMValueRef look_up_register(const Emitter *emitter, LLVMValueRef table, LLVMValueRef indices) {
+    unsigned half = length_of(table) / 2;
+    if (length_of(table) == length_of(indices))
+        return call_function(emitter, emitter->target->permute, LLVMTypeOf(table), 2,
+                             (LLVMValueRef[]){table, indices});
+    LLVMValueRef low = look_up_register(emitter, slice(emitter, table, 0, half), indices);
+    LLVMValueRef high = look_up_register(emitter, slice(emitter, table, half, half), indices);
+    return choose(emitter,
+                  compare_constant(emitter, LLVMIntEQ, with_constant(emitter, LLVMAnd, indices, half), 0),
+                  low, high);
+}
+
+LLVMValueRef look_up(const Emitter *emitter, LLVMValueRef table, LLVMValueRef indices) {
+    unsigned length = emitter->target->vector_size / 4, count = emitter->lanes / length;
+    LLVMValueRef parts[WARP_SIZE] = {0};
+    for (unsigned part = 0; part < count; part++)
+        parts[part] = look_up_register(emitter, table, slice(emitter, indices, part * length, length));
+    return concatenate(emitter, parts, count);
+}
+
 /* ---- Memory ---- */
 
 LLVMValueRef advance(const Emitter *emitter, LLVMValueRef pointer, LLVMValueRef bytes) {

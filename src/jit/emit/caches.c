@@ -132,8 +132,21 @@ static bool is_first_for_its_lines(Emitter *emitter, const Access *access) {
     return true;
 }
 
-static void prefetch(Emitter *emitter, const Access *access) {
+static void request_line(const Emitter *emitter, const Access *access, LLVMValueRef pointer) {
     enum { KEEP_CLOSE = 3, DATA = 1 };
+    LLVMValueRef operands[] = {pointer, word_constant(emitter, access->value->op == IR_STORE),
+                               word_constant(emitter, KEEP_CLOSE), word_constant(emitter, DATA)};
+    intrinsic(emitter, "llvm.prefetch", COUNT_OF(operands), operands);
+}
+
+/* Short loops keep the CPU from running ahead by itself, since it mispredicts their ends. */
+void prefetch_for_thread(Emitter *emitter, const Access *access, LLVMValueRef pointer) {
+    if (emitter->is_scalar && access->walk && access->region == REGION_GLOBAL &&
+        is_first_for_its_lines(emitter, access))
+        request_line(emitter, access, advance_by(emitter, pointer, BYTES_AHEAD / 2));
+}
+
+static void prefetch(Emitter *emitter, const Access *access) {
     LLVMValueRef distance = is_first_for_its_lines(emitter, access) ? distance_ahead(emitter, access) : NULL;
     int64_t line = 0;
     for (unsigned lane = 0, count = 0; distance && lane < emitter->lanes && count < MAX_LINES; lane++) {
@@ -141,10 +154,7 @@ static void prefetch(Emitter *emitter, const Access *access) {
             continue;
         line = access->offsets[lane] / JIT_CACHE_LINE;
         LLVMValueRef ahead = advance(emitter, access->pointers[lane / access->group], distance);
-        LLVMValueRef operands[] = {advance_by(emitter, ahead, line * JIT_CACHE_LINE),
-                                   word_constant(emitter, access->value->op == IR_STORE),
-                                   word_constant(emitter, KEEP_CLOSE), word_constant(emitter, DATA)};
-        intrinsic(emitter, "llvm.prefetch", COUNT_OF(operands), operands);
+        request_line(emitter, access, advance_by(emitter, ahead, line * JIT_CACHE_LINE));
         count++;
     }
 }

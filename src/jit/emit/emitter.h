@@ -134,6 +134,10 @@ LLVMValueRef first_lane(const Emitter *emitter, LLVMValueRef mask);
 LLVMValueRef splat(const Emitter *emitter, LLVMValueRef scalar, unsigned length);
 LLVMValueRef extract(const Emitter *emitter, LLVMValueRef vector, unsigned index);
 LLVMValueRef permute(const Emitter *emitter, LLVMValueRef vector, const uint64_t *indices, unsigned count);
+/* Whether look_up can serve a warp. */
+bool can_look_up(const Emitter *emitter);
+/* Word indices[l] of a table that fills a power of two of registers, modulo its length. */
+LLVMValueRef look_up(const Emitter *emitter, LLVMValueRef table, LLVMValueRef indices);
 LLVMValueRef slice(const Emitter *emitter, LLVMValueRef vector, unsigned first, unsigned count);
 /* Of vectors of one type. Their number is rounded up to a power of two. */
 LLVMValueRef concatenate(const Emitter *emitter, const LLVMValueRef *vectors, unsigned count);

@@ -110,6 +110,7 @@ static void load_once_per_group(Emitter *emitter, Access *access, unsigned group
             pointer =
                 choose(emitter, compare_constant(emitter, LLVMIntNE, active, 0), pointer, emitter->block);
         }
+        prefetch_for_thread(emitter, access, pointer);
         loaded[first / group] = load(emitter, access->region, type, pointer);
         LLVMSetVolatile(loaded[first / group], access->is_volatile);
     }

@@ -126,7 +126,29 @@ static LLVMValueRef is_contiguous(const Emitter *emitter, LLVMValueRef indices, 
                             all_lanes(emitter));
 }
 
+/* A table in shared memory of up to 32 words is loaded whole. An active lane reads it, so it lies within the
+ * slack. */
+static bool load_from_table(Emitter *emitter, Access *access) {
+    enum { WORD = 4 };
+    const IrShape *shape = shape_of(emitter, access->index);
+    if (access->value->op != IR_LOAD || access->space != IR_SHARED || access->count > 1 ||
+        access->size != WORD || shape->maximum - shape->minimum >= WARP_SIZE * WORD ||
+        shape->minimum % WORD || !can_look_up(emitter))
+        return false;
+    unsigned length = emitter->target->vector_size / WORD;
+    while (length * WORD <= shape->maximum - shape->minimum)
+        length *= 2;
+    Scattered places = scatter_addresses(emitter, access);
+    LLVMValueRef table = load(emitter, access->region, LLVMVectorType(emitter->word, length),
+                              advance_by(emitter, places.base, shape->minimum));
+    LLVMValueRef offsets = with_constant(emitter, LLVMSub, places.indices, (uint64_t)shape->minimum);
+    access->data[0] = look_up(emitter, table, with_constant(emitter, LLVMLShr, offsets, 2));
+    return true;
+}
+
 void move_unknown(Emitter *emitter, Access *access) {
+    if (ir_is_varying(shape_of(emitter, access->index)) && load_from_table(emitter, access))
+        return;
     Scattered places = scatter_addresses(emitter, access);
     if (LLVMIsConstant(places.indices) || access->size % places.scale || access->space == IR_LOCAL ||
         access->is_volatile || emitter->options.careful) {

@@ -140,8 +140,10 @@ static void save_state(const Emitter *emitter, uint32_t point) {
     LLVMValueRef live =
         has_all_lanes(emitter) ? emitter->mask : get_variable(emitter, emitter->live_variable);
     store(emitter, REGION_FRAME, word_constant(emitter, point), FRAME_FIELD(emitter, point));
-    store(emitter, REGION_FRAME, emitter->mask, FRAME_FIELD(emitter, mask));
-    store(emitter, REGION_FRAME, live, FRAME_FIELD(emitter, live));
+    if (!emitter->is_closed || pending_blocks(emitter)->count)
+        store(emitter, REGION_FRAME, emitter->mask, FRAME_FIELD(emitter, mask));
+    if (!emitter->is_closed || !has_all_lanes(emitter))
+        store(emitter, REGION_FRAME, live, FRAME_FIELD(emitter, live));
 }
 
 static void save_pending(const Emitter *emitter) {
@@ -229,7 +231,8 @@ void emit_barrier(Emitter *emitter, const IrValue *barrier) {
         return;
     }
     LLVMValueRef phase = with_constant(emitter, LLVMAdd, get_variable(emitter, emitter->phase_variable), 1);
-    store(emitter, REGION_FRAME, phase, FRAME_FIELD(emitter, phase));
+    if (!emitter->is_closed || emitter->yields)
+        store(emitter, REGION_FRAME, phase, FRAME_FIELD(emitter, phase));
     if (has_pending)
         suspend_if(emitter,
                    compare(emitter, LLVMIntNE, emitter->mask, get_variable(emitter, emitter->live_variable)),

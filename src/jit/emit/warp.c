@@ -15,6 +15,10 @@ static void emit_shuffle(Emitter *emitter, const IrValue *value, LLVMValueRef va
         define_vector(emitter, value, permute(emitter, values, lanes, WARP_SIZE));
         return;
     }
+    if (ir_is_varying(shape_of(emitter, value)) && can_look_up(emitter)) {
+        define_vector(emitter, value, look_up(emitter, values, integers_of(emitter, source)));
+        return;
+    }
     LLVMValueRef buffer = scratch_buffer(emitter, 0), pieces[IR_MAX_GROUPS];
     store(emitter, REGION_SCRATCH, values, buffer);
     for (unsigned piece = 0; piece < piece_count(emitter, value); piece++) {
