@@ -17,10 +17,11 @@ static JitWarp *first_frame(const Block *block, uint32_t warp) {
 }
 
 static JitOutcome call_code(Block *block) {
+    JitEntry *entry = block->kernel->entry; /* in a call, GCC would not load it atomically */
     if (!block->kernel->layout.flushes)
-        return block->kernel->entry(&block->jit);
+        return entry(&block->jit);
     jit_set_flushing(true);
-    JitOutcome outcome = block->kernel->entry(&block->jit);
+    JitOutcome outcome = entry(&block->jit);
     jit_set_flushing(false);
     return outcome;
 }
