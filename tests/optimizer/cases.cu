@@ -204,6 +204,52 @@ static void test_lockstep() {
         EXPECT(words[lane] == (31 - lane + 5) % 32);
 }
 
+// ---- Grids that store more than the caches hold ----
+
+__global__ void spread(uint4 *quads, unsigned count) {
+    unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
+    if (index < count)
+        quads[index] = {index, ~index, 3 * index, 7};
+}
+
+static void test_large_grids() {
+    constexpr unsigned COUNT = (3 << 20) + 77;
+    Buffer<uint4> buffer(COUNT + 2);
+    for (unsigned start : {1, 0}) {
+        spread<<<COUNT / 256 + 1, 256>>>(buffer + start, COUNT);
+        const uint4 *quads = buffer.download() + start;
+        for (unsigned index = 0; index < COUNT; index++) {
+            uint4 quad = quads[index];
+            EXPECT(quad.x == index && quad.y == ~index && quad.z == 3 * index && quad.w == 7);
+        }
+        EXPECT(quads[COUNT + 1 - start].w == 0);
+    }
+}
+
+// ---- Pointers that advance in a loop ----
+
+// Only the sum of the pointer's terms lies in the array.
+__global__ void walk_and_return(unsigned *words, const size_t *returns, size_t trips) {
+    unsigned sum = 0;
+#pragma unroll 1
+    for (size_t trip = 0; trip < trips; trip++)
+        sum += words[(trip << 32) - returns[trip] + threadIdx.x];
+    words[threadIdx.x] = sum;
+}
+
+static void test_walks() {
+    constexpr unsigned TRIPS = 500;
+    size_t host[TRIPS];
+    for (size_t trip = 0; trip < TRIPS; trip++)
+        host[trip] = trip << 32;
+    Buffer<size_t> returns(TRIPS);
+    Buffer<unsigned> words(32);
+    returns.upload(host);
+    words.scramble();
+    walk_and_return<<<1, 32>>>(words, returns, TRIPS);
+    EXPECT(words.download()[9] == TRIPS * mix(9));
+}
+
 // ---- Structures ----
 
 template <class T, int COUNT> __global__ void rotate_fields(T *fields, unsigned structures) {
@@ -267,5 +313,7 @@ int main() {
     test_edges_of_memory();
     test_sums();
     test_lockstep();
+    test_large_grids();
+    test_walks();
     test_alignment();
 }

@@ -138,7 +138,7 @@ class Function:
         kind, base = dice.pick(
             [("int", 0), ("int", 0), ("int", -70), ("u32", 40), ("u32", 2**31 - 60), ("int", 2**31 - 600)]
         )
-        low = f"({kind})({base} + (int)({dice.word('0 t lane t%8 t/32 a%4 m&3')}))"
+        low = f"({kind})({base} + (int)({dice.word('0 t lane t%8 t/32 c%4 m&3')}))"
         high = f"({kind})({base} + (int)({dice.word('64 96 100 127 256 t+32 lane*3 n&127 b%64')}))"
         head = dice.pick(
             [

@@ -129,9 +129,17 @@ static const Term *choose_index(const IrSimt *simt, const Sum *sum) {
     return best;
 }
 
+static bool others_stay(const IrSimt *simt, const IrLoop *loop, const Sum *sum, const Term *index,
+                        const Term *walk) {
+    for (const Term *term = sum->terms; term < sum->terms + sum->count; term++)
+        if (term != index && term != walk && ir_loop_contains(loop, simt->loops[term->value->block->id]))
+            return false;
+    return true;
+}
+
 /* A counter that starts at 0, and takes this access through memory in steps of less than MAX_STEP. The first
- * that leaves the device's memory faults, so only the start needs a check. */
-static const Term *choose_walk(const IrSimt *simt, const Sum *sum, const IrValue *access) {
+ * that leaves the device's memory faults, so only the start needs a check, if the loop leaves it as it is. */
+static const Term *choose_walk(const IrSimt *simt, const Sum *sum, const Term *index, const IrValue *access) {
     const IrLoop *loop = simt->loops[access->block->id];
     if (!loop || (access->op != IR_LOAD && access->op != IR_STORE) ||
         !simt->function->module->has_narrow_grid ||
@@ -144,7 +152,8 @@ static const Term *choose_walk(const IrSimt *simt, const Sum *sum, const IrValue
         if (phi->op == IR_PHI && phi->block == loop->header && ir_is_constant(phi->operands[entry], 0) &&
             ir_is_uniform(ir_shape(simt, phi)) && ir_find_step(simt, phi, &step) && term->scale &&
             term->scale <= INT16_MAX && step <= MAX_STEP / (int64_t)term->scale &&
-            (term->scale << smaller(ir_known_zeros(ir_shape(simt, phi)), 32)) % ir_access_size(access) == 0)
+            (term->scale << smaller(ir_known_zeros(ir_shape(simt, phi)), 32)) % ir_access_size(access) == 0 &&
+            others_stay(simt, loop, sum, index, term))
             return term;
     }
     return NULL;
@@ -163,7 +172,7 @@ static IrValue *build_sum(IrBuilder *builder, const Sum *sum, const Term *index,
 static void split_global_address(const IrSimt *simt, IrValue *access) {
     Sum sum = {0};
     collect_terms(&sum, access->operands[0], 1);
-    const Term *term = choose_index(simt, &sum), *walk = choose_walk(simt, &sum, access);
+    const Term *term = choose_index(simt, &sum), *walk = choose_walk(simt, &sum, term, access);
     IrIndexing indexing = {0};
     if (sign_extend(sum.constant, 32) == (int64_t)sum.constant)
         indexing.displacement = (int32_t)sum.constant;
