@@ -250,6 +250,28 @@ static void test_walks() {
     EXPECT(words.download()[9] == TRIPS * mix(9));
 }
 
+// ---- Small tables ----
+
+// Only the sum of the offset and the constant is aligned.
+__global__ void look_up(unsigned *words) {
+    __shared__ unsigned table[32];
+    table[threadIdx.x] = mix(threadIdx.x);
+    __syncthreads();
+    words[threadIdx.x] = *(unsigned *)((char *)table + 2 + (words[threadIdx.x] & 127));
+}
+
+static void test_tables() {
+    unsigned offsets[32];
+    for (unsigned lane = 0; lane < 32; lane++)
+        offsets[lane] = lane * 7 % 31 * 4 + 2;
+    Buffer<unsigned> buffer(32);
+    buffer.upload(offsets);
+    look_up<<<1, 32>>>(buffer);
+    const unsigned *words = buffer.download();
+    for (unsigned lane = 0; lane < 32; lane++)
+        EXPECT(words[lane] == mix(lane * 7 % 31 + 1));
+}
+
 // ---- Structures ----
 
 template <class T, int COUNT> __global__ void rotate_fields(T *fields, unsigned structures) {
@@ -315,5 +337,6 @@ int main() {
     test_lockstep();
     test_large_grids();
     test_walks();
+    test_tables();
     test_alignment();
 }

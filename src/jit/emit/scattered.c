@@ -133,7 +133,7 @@ static bool load_from_table(Emitter *emitter, Access *access) {
     const IrShape *shape = shape_of(emitter, access->index);
     if (access->value->op != IR_LOAD || access->space != IR_SHARED || access->count > 1 ||
         access->size != WORD || shape->maximum - shape->minimum >= WARP_SIZE * WORD ||
-        shape->minimum % WORD || !can_look_up(emitter))
+        shape->minimum % WORD || access->indexing.displacement % WORD || !can_look_up(emitter))
         return false;
     unsigned length = emitter->target->vector_size / WORD;
     while (length * WORD <= shape->maximum - shape->minimum)
