@@ -22,6 +22,7 @@ typedef struct {
     uint32_t rivals_changed;                   /* as it was when they were chosen */
     KernelVariant *rivals[MAX_RIVALS];
     unsigned next;
+    uint64_t spent; /* of `elapsed`, on compiling them */
     uint64_t times[2], blocks[2], turns;
 } Contest;
 

@@ -11,9 +11,10 @@
 
 enum {
     FIRST_STEP = 5000000, /* nanoseconds, like the next three */
-    COMPILE_TIME = 10000, /* for each of JitBulk's instructions */
+    COMPILE_TIME = 40000, /* for each of JitBulk's instructions */
     PATIENCE = 1000000,   /* between looks at a rival that is being compiled */
     TRIAL_LENGTH = 1000000,
+    LARGE_KERNEL = 20000,
     FEWEST_TURNS = 8,
     TURN_COST = 20000, /* in a grid's block_cost; reading the clock must be slight beside it */
     BACKOFF = 4,
@@ -45,8 +46,10 @@ static bool suits(const KernelVariant *variant, const Grid *grid) {
 
 /* ---- Rivals ---- */
 
-static uint64_t compile_time(const KernelVariant *variant) {
-    return FIRST_STEP + (uint64_t)variant->first->bulk.instructions * COMPILE_TIME;
+/* LLVM's time grows a little faster than the code. Scalar code is about a quarter as long. */
+static uint64_t compile_time(const KernelVariant *variant, bool is_scalar) {
+    uint64_t instructions = variant->first->bulk.instructions / (is_scalar ? 4 : 1);
+    return FIRST_STEP + instructions * COMPILE_TIME * (instructions + LARGE_KERNEL) / LARGE_KERNEL;
 }
 
 /* Says whether there is a rival of that number. It may be the variant itself. */
@@ -85,13 +88,23 @@ static KernelVariant *find_rival(KernelVariant *variant) {
         contest->next = MAX_RIVALS - 1;
         memset((void *)contest->rivals, 0, sizeof contest->rivals);
         pass_to_next(variant);
-        contest->due = contest->elapsed + compile_time(variant);
+        contest->due = contest->elapsed;
         return NULL;
     }
     JitOptions options;
     KernelVariant **rival = &contest->rivals[contest->next];
-    if (!*rival && describe_rival(variant, contest->next, &options))
+    if (!*rival && describe_rival(variant, contest->next, &options)) {
+        bool is_free = !memcmp(&options, &variant->options, sizeof options);
+        uint64_t spent =
+            contest->spent + (is_free ? 0 : compile_time(variant, options.form == JIT_FORM_SCALAR));
+        if (contest->elapsed < spent) {
+            contest->due = spent;
+            return NULL;
+        }
+        /* Later rivals have to earn twice what this one has cost. */
+        contest->spent += 2 * (spent - contest->spent);
         *rival = variant_sibling(variant, options, false);
+    }
     /* The grid was scheduled for blocks that never yield. */
     if (!*rival || (*rival)->has_failed || (*rival)->first->layout.polls || *rival == contest->champion)
         pass_to_next(variant);
@@ -136,7 +149,7 @@ void contest_begin(KernelVariant *variant, const void *parameters) {
     uint64_t lanes = setting_number(SETTING_LANES, 0);
     if (!lanes) {
         bool has_rivals = offers->suggests_scalar || offers->suggested_narrowing || offers->sizes[0].size;
-        contest->due = has_rivals && jit_fixed_tier() != JIT_TIER_QUICK ? compile_time(variant) : 0;
+        contest->due = has_rivals && jit_fixed_tier() != JIT_TIER_QUICK ? FIRST_STEP : 0;
         return;
     }
     JitOptions options = variant->options;
