@@ -32,3 +32,11 @@ drywarp_shared_library(cuda fronts/driver.c ${front_sources})
 set_target_properties(cuda PROPERTIES SOVERSION 1)
 
 drywarp_shared_library(drywarp_compilers fronts/compilers.c)
+
+# cuBLAS and the other libraries: each has a folder with its own list.
+include(library/Library.cmake)
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list ${lists})
+  cmake_path(GET list PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,7 +1,7 @@
 /* Points the dynamic loader at our libraries.
  *
- * LD_LIBRARY_PATH serves scripts, child processes and dlopen, but loses to a program's DT_RPATH. So the
- * runtime that the program itself needs is also preloaded. */
+ * LD_LIBRARY_PATH serves scripts, child processes and dlopen, but loses to a program's DT_RPATH. So those
+ * of them that the program itself needs are also preloaded. */
 #include "cli/cli.h"
 
 #include <errno.h>
@@ -67,7 +67,7 @@ void prepend(Arena *arena, const char *variable, const char *item) {
 /* After the user's own preloads, which may wrap the runtime's functions. */
 static void add_preload(Arena *arena, const char *library) {
     const char *others = getenv("LD_PRELOAD");
-    if (others && ends_with(others, library))
+    if (others && strstr(arena_format(arena, ":%s:", others), arena_format(arena, ":%s:", library)))
         return;
     setenv("LD_PRELOAD", others && *others ? arena_format(arena, "%s:%s", others, library) : library, true);
 }
@@ -80,6 +80,19 @@ static void keep_ptx_in_cubins(Arena *arena, const char *folder) {
     add_preload(arena, arena_format(arena, "%s/libdrywarp_compilers.so", folder));
     /* That library replaces none of AddressSanitizer's functions, so it may come first in any child. */
     prepend(arena, "ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+static void preload_needed(Arena *arena, const char *folder, const ElfFacts *program) {
+    /* AddressSanitizer refuses to start unless it is the first library. */
+    const char *sanitizer = needed_library(program, "libasan.so");
+    for (uint32_t i = 0; i < program->libraries.count; i++) {
+        const char *library = arena_format(arena, "%s/%s", folder, program->libraries.items[i]);
+        if (access(library, R_OK) != 0)
+            continue;
+        if (sanitizer)
+            prepend(arena, "LD_PRELOAD", sanitizer);
+        add_preload(arena, library);
+    }
 }
 
 bool prepare_loader(Context *context, const char *name, const ElfFacts *program) {
@@ -96,17 +109,10 @@ bool prepare_loader(Context *context, const char *name, const ElfFacts *program)
     keep_ptx_in_cubins(context->arena, folder);
 
     const char *runtime = needed_library(program, "libcudart.so");
-    if (!runtime)
-        return true;
-    const char *library = arena_format(context->arena, "%s/%s", folder, runtime);
-    if (access(library, R_OK) != 0)
+    if (runtime && access(arena_format(context->arena, "%s/%s", folder, runtime), R_OK) != 0)
         return error_set(context->error, ERROR_UNSUPPORTED,
                          "'%s' needs %s, which is not in '%s'; rebuild it with CUDA 13 or with 'drywarp cc'",
                          name, runtime, context->installation.libraries);
-    /* AddressSanitizer refuses to start unless it is the first library. */
-    const char *sanitizer = needed_library(program, "libasan.so");
-    if (sanitizer)
-        prepend(context->arena, "LD_PRELOAD", sanitizer);
-    add_preload(context->arena, library);
+    preload_needed(context->arena, folder, program);
     return true;
 }

@@ -354,9 +354,9 @@ static Task task_of(const Operation *operation) {
     _Static_assert(OPERATION_KIND_COUNT == OPERATION_CHOICE + 1,
                    "each operation that programs submit needs a kind of node");
     static const NodeKind kinds[OPERATION_KIND_COUNT] = {
-        [OPERATION_LAUNCH] = NODE_KERNEL,  [OPERATION_COPY] = NODE_COPY,     [OPERATION_FILL] = NODE_FILL,
-        [OPERATION_HOST_CALL] = NODE_HOST, [OPERATION_RECORD] = NODE_RECORD, [OPERATION_WAIT] = NODE_WAIT,
-        [OPERATION_VALUES] = NODE_VALUES};
+        [OPERATION_LAUNCH] = NODE_KERNEL,  [OPERATION_COPY] = NODE_COPY,      [OPERATION_FILL] = NODE_FILL,
+        [OPERATION_HOST_CALL] = NODE_HOST, [OPERATION_RECORD] = NODE_RECORD,  [OPERATION_WAIT] = NODE_WAIT,
+        [OPERATION_VALUES] = NODE_VALUES,  [OPERATION_ROUTINE] = NODE_ROUTINE};
     return (Task){kinds[operation->kind], *operation};
 }
 

@@ -12,6 +12,7 @@
 
 #include "device/demangle.h"
 #include "device/model.h"
+#include "device/routine.h"
 #include "ptx/ptx.h"
 
 /* The values are the error codes on which the runtime and the driver agree. */
@@ -336,6 +337,7 @@ typedef enum {
     OPERATION_RECORD, /* the event stands for all earlier work of the stream */
     OPERATION_WAIT,   /* for what the event stands for now */
     OPERATION_VALUES,
+    OPERATION_ROUTINE,
     OPERATION_CHOICE, /* a conditional node of a graph; only its launch submits this */
     OPERATION_KIND_COUNT
 } OperationKind;
@@ -349,9 +351,19 @@ typedef struct {
         HostCall host_call;
         Event *event;
         Values values;
+        Routine routine;
         const Choice *choice;
     };
 } Operation;
+
+/* Shows a routine's operands. None is empty, and the rows of each lie apart, in rising order. The visitor
+ * says whether the bytes may be read now. */
+typedef bool OperandVisitor(const Operand *operand, void *state);
+void routine_list(const Routine *routine, OperandVisitor *visit, void *state);
+/* From its first byte to its last, or to the end of all addresses. */
+uint64_t operand_span(const Operand *operand);
+/* How many workers there are for the parts of a routine, once a context exists. */
+unsigned scheduler_worker_count(void);
 
 /* Says whether the device takes grids and blocks of this shape, whatever the kernel. */
 bool launch_shape_is_valid(const Device *device, const Launch *launch);

@@ -15,7 +15,7 @@ void alias_revoke(const Alias *alias) {
 
 bool task_is_operation(const Task *task) {
     return task->kind <= NODE_HOST || task->kind == NODE_WAIT || task->kind == NODE_RECORD ||
-           task->kind == NODE_VALUES;
+           task->kind == NODE_VALUES || task->kind == NODE_ROUTINE;
 }
 
 Graph *const *task_graphs(const Task *task, uint32_t *count) {
@@ -95,6 +95,7 @@ static void own_task(Node *node) {
     case NODE_KERNEL: own_parameters(node); break;
     case NODE_HOST: call->data = duplicate(call->data, call->data_size); break;
     case NODE_VALUES: values->steps = duplicate(values->steps, values->count * sizeof *values->steps); break;
+    case NODE_ROUTINE: routine_own(&task->operation.routine); break;
     case NODE_CHILD: task->child = own_graph(task->child); break;
     case NODE_CONDITIONAL: own_bodies(node); break;
     case NODE_WAIT:
@@ -119,6 +120,7 @@ static void release_task(const Node *node) {
     case NODE_KERNEL: free((void *)task->operation.launch.parameters); break;
     case NODE_HOST: free((void *)task->operation.host_call.data); break;
     case NODE_VALUES: free((void *)task->operation.values.steps); break;
+    case NODE_ROUTINE: routine_release(&task->operation.routine); break;
     case NODE_CONDITIONAL: release_condition(node); break;
     case NODE_WAIT:
     case NODE_RECORD: event_destroy(task->operation.event); break;

@@ -40,6 +40,7 @@ typedef enum {
     NODE_FREE,
     NODE_VALUES,
     NODE_CONDITIONAL,
+    NODE_ROUTINE, /* ours: programs are told that it is a kernel */
     NODE_KIND_END
 } NodeKind;
 

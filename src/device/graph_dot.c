@@ -10,6 +10,7 @@ static const char *const kind_names[NODE_KIND_END] = {
     [NODE_HOST] = "HOST",       [NODE_CHILD] = "GRAPH",         [NODE_EMPTY] = "EMPTY",
     [NODE_WAIT] = "EVENT_WAIT", [NODE_RECORD] = "EVENT_RECORD", [NODE_ALLOCATE] = "MEM_ALLOC",
     [NODE_FREE] = "MEM_FREE",   [NODE_VALUES] = "BATCH_MEM_OP", [NODE_CONDITIONAL] = "CONDITIONAL",
+    [NODE_ROUTINE] = "KERNEL",
 };
 
 static void print_kernel_name(const Kernel *kernel, FILE *file) {
@@ -53,6 +54,8 @@ static void print_node(const Node *node, bool is_verbose, FILE *file) {
     fprintf(file, "    node_%" PRIu64 " [label=\"%u %s", node->id, node->index, kind_names[task->kind]);
     if (task->kind == NODE_KERNEL)
         print_kernel_name(task->operation.launch.kernel, file);
+    if (task->kind == NODE_ROUTINE)
+        fprintf(file, "\\n%s", task->operation.routine.name);
     uint32_t count = 0;
     Graph *const *inner = task_graphs(task, &count);
     for (uint32_t i = 0; i < count; i++)

@@ -51,6 +51,7 @@ static Flaw flaw_in_body(const Task *task) {
                    ? FLAW_NONE
                    : FLAW_PAGEABLE_IN_BODY;
     case NODE_KERNEL:
+    case NODE_ROUTINE:
     case NODE_FILL:
     case NODE_CHILD:
     case NODE_EMPTY:
@@ -195,6 +196,8 @@ static void await(Stream *lane, Point point) {
 static Context *context_of(const Task *task) {
     if (task->kind == NODE_KERNEL)
         return task->operation.launch.kernel->context;
+    if (task->kind == NODE_ROUTINE)
+        return task->operation.routine.context;
     Allocation word;
     if (task->kind == NODE_CONDITIONAL)
         return memory_find(task->conditional.condition->address, &word) ? word.context : NULL;

@@ -18,7 +18,7 @@ Node *exec_find_node(const Exec *exec, const Node *original) {
 }
 
 Status exec_enable_node(Node *copy, bool is_enabled) {
-    if (copy->task.kind > NODE_FILL)
+    if (copy->task.kind > NODE_FILL && copy->task.kind != NODE_ROUTINE)
         return STATUS_INVALID_VALUE;
     copy->is_disabled = !is_enabled;
     return STATUS_OK;

@@ -31,7 +31,9 @@ typedef struct {
     const Event *event;
 } Completed;
 
-/* A call of the runtime or the driver that is about to return. The strings last for ever. */
+enum { LIBRARY_ERRORS = 1 << 16 }; /* is added to the errors of libraries such as cuBLAS */
+
+/* A call of one of the APIs that is about to return. The strings last for ever. */
 typedef struct {
     const char *function;
     unsigned error;                      /* in that API's numbers, which hold all of Status */
@@ -89,6 +91,8 @@ typedef struct {
     /* For work with a note. It ends without having started if it has nothing to do, or is dropped. */
     void (*started)(void *note);
     void (*ended)(void *note);
+    /* A routine that has started names an operand, which the device may be unable to reach. */
+    void (*operand_used)(void *note, const Operand *operand, bool is_reached);
     /* From now on `stream` follows so many works of `other`, or all that a new work there would follow if the
      * count is UINT64_MAX. Neither events nor the rules of the legacy stream are announced so. */
     void (*follows)(Stream *stream, Stream *other, uint64_t count);

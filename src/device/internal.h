@@ -67,6 +67,8 @@ JitMemory memory_layout(const Device *device);
 /* See Grid's `careful` and `resolve`. */
 bool memory_needs_care(void);
 void *memory_resolve(void *owner, uint64_t address, size_t size);
+/* Whether that device's kernels could touch all these bytes without a fault. */
+bool memory_reaches(const Device *device, uint64_t address, uint64_t size, Access access);
 /* Zeroes an allocation that was just made. */
 void memory_clear(const Allocation *allocation);
 /* Describes anew the allocation at that address, unless its kind or context differ or the size does not suit.

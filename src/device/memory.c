@@ -321,6 +321,19 @@ bool memory_find(uint64_t address, Allocation *allocation) {
     return found || virtual_find(address, allocation);
 }
 
+bool memory_reaches(const Device *device, uint64_t address, uint64_t size, Access access) {
+    if (!memory_is_ours(address))
+        return registered_reaches(address, size);
+    if (!memory_is_ours(address + size - 1))
+        return false;
+    bool is_reached = true;
+    pthread_mutex_lock(&lock);
+    for (uint64_t i = space_granule_of(address); is_reached && i <= space_granule_of(address + size - 1); i++)
+        is_reached = regions[i] && access_from(regions[i], device) >= access;
+    pthread_mutex_unlock(&lock);
+    return is_reached || virtual_allows(address, size, access);
+}
+
 Status memory_set_synchronous(uint64_t address, bool is_synchronous) {
     if (!memory_is_ours(address))
         return registered_set_synchronous(address, is_synchronous);

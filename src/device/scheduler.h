@@ -56,7 +56,7 @@ typedef struct {
 } WorkType;
 
 extern const WorkType launch_work, copy_work, fill_work, host_call_work, record_work, wait_work, values_work,
-    choice_work;
+    routine_work, choice_work;
 
 /* The first member of each type's own structure. It is complete when it has neither turns nor workers. */
 struct Work {
@@ -112,7 +112,6 @@ bool work_has_parts(const Work *work);
 bool scheduler_start(void);
 /* Lets no further turn start, and waits a moment for those that have. */
 void scheduler_stop(void);
-unsigned scheduler_worker_count(void);
 
 /* Whether a worker should end its turn at the next chance, since other streams have work too. */
 bool scheduler_is_contended(void);
@@ -125,6 +124,10 @@ void stream_defer(Stream *stream, HostCall call);
 void stream_follow(Stream *stream, Stream *other, uint64_t count);
 /* Checks a launch, a copy, a fill or values as stream_submit would, and drops it. */
 Status operation_check(const Operation *operation, Context *context, Error *error);
+
+/* Gives the routine a copy of its data, until it is released. */
+void routine_own(Routine *routine);
+void routine_release(const Routine *routine);
 
 /* Between these the lock is held, and no work touches memory. */
 void scheduler_pause(void);

@@ -6,9 +6,11 @@
 #include <string.h>
 
 static const WorkType *const work_types[OPERATION_KIND_COUNT] = {
-    [OPERATION_LAUNCH] = &launch_work,       [OPERATION_COPY] = &copy_work,     [OPERATION_FILL] = &fill_work,
-    [OPERATION_HOST_CALL] = &host_call_work, [OPERATION_RECORD] = &record_work, [OPERATION_WAIT] = &wait_work,
-    [OPERATION_VALUES] = &values_work,       [OPERATION_CHOICE] = &choice_work,
+    [OPERATION_LAUNCH] = &launch_work, [OPERATION_COPY] = &copy_work,
+    [OPERATION_FILL] = &fill_work,     [OPERATION_HOST_CALL] = &host_call_work,
+    [OPERATION_RECORD] = &record_work, [OPERATION_WAIT] = &wait_work,
+    [OPERATION_VALUES] = &values_work, [OPERATION_ROUTINE] = &routine_work,
+    [OPERATION_CHOICE] = &choice_work,
 };
 
 static int clamp_priority(const Context *context, int priority) {

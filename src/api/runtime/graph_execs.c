@@ -81,6 +81,7 @@ cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t exec, cudaGraphNode_t node, 
 
 cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t exec, cudaGraphNode_t node, unsigned *is_enabled) {
     const Node *copy = recipient_node(to_exec(exec, node));
-    return copy && copy->task.kind <= NODE_FILL ? ANSWER(is_enabled, !copy->is_disabled)
-                                                : cudaErrorInvalidValue;
+    return copy && (copy->task.kind <= NODE_FILL || copy->task.kind == NODE_ROUTINE)
+               ? ANSWER(is_enabled, !copy->is_disabled)
+               : cudaErrorInvalidValue;
 }

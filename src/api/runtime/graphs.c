@@ -62,6 +62,8 @@ cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, enum cudaGraphNodeType *t
     const Node *found = handle_find(HANDLE_NODE, node);
     if (found && found->task.kind == NODE_VALUES && !caller.is_driver) /* the runtime has no name for it */
         return cudaErrorUnknown;
+    if (found && found->task.kind == NODE_ROUTINE)
+        return ANSWER(type, cudaGraphNodeTypeKernel);
     return found ? ANSWER(type, (enum cudaGraphNodeType)found->task.kind) : cudaErrorInvalidValue;
 }
 

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define STATIC_RUNTIME "libcudart_static.a"
+#define SUPPLIED_LIBRARIES "libcudart|libcuda|libcublas|libcublasLt|libcufft|libcurand|libnccl|libnvidia-ml"
 
 /* A compiler that was given a response file hands the linker one, which names no others. */
 static Words expand_response_files(Arena *arena, Words words) {
@@ -55,7 +56,7 @@ static bool rewrite(Arena *arena, Words words, Words *rewritten) {
             word = arena_format(arena, "-l%s", words.items[++i]);
         const char *file = file_of(arena, word);
         bool is_static = strcmp(file, STATIC_RUNTIME) == 0;
-        has_cuda |= is_static || starts_with(file, "libcudart.so") || starts_with(file, "libcuda.so");
+        has_cuda |= is_static || is_one_of(arena_string(arena, file, strcspn(file, ".")), SUPPLIED_LIBRARIES);
         if (is_static)
             add_shared_runtime(arena, rewritten, word);
         else

@@ -65,7 +65,7 @@ static bool is_echo(Status error) {
     case STATUS_LAUNCH_FAILED:
     case STATUS_DEVICE_UNAVAILABLE: return kernel_has_faulted();
     case STATUS_CAPTURE_INVALIDATED: return has_failed_call;
-    default: return false;
+    default: return (unsigned)error >= LIBRARY_ERRORS && kernel_has_faulted();
     }
 }
 
