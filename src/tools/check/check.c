@@ -36,6 +36,7 @@ void check_install(void) {
     order_install();
     objects_install();
     transfers_install();
+    routines_install();
     pages_install();
     progress_install();
     blocks_install();

@@ -26,7 +26,7 @@ typedef struct {
     uint64_t agent, time;
 } Moment;
 
-typedef enum { ROLE_OTHER, ROLE_KERNEL, ROLE_COPY, ROLE_FILL, ROLE_HOST } Role;
+typedef enum { ROLE_OTHER, ROLE_KERNEL, ROLE_COPY, ROLE_FILL, ROLE_ROUTINE, ROLE_HOST } Role;
 
 /* As much of a task as is remembered when it has gone. */
 typedef struct {
@@ -35,6 +35,7 @@ typedef struct {
     uint64_t loose_parent; /* the number of the launch that started it in no stream, or 0 */
     uint64_t stream;       /* its id; 0 for the legacy stream */
     const HostStack *stack;
+    const char *function; /* of a routine */
 } Actor;
 
 typedef struct Object Object;
@@ -109,7 +110,7 @@ const PastLaunch *history_launch(uint64_t number);
 
 enum { MAX_USERS = 8 };
 
-/* The rows of a copy or a fill in one object, or a byte that the host has touched. */
+/* The rows of a copy, a fill or an operand in one object, or a byte that the host has touched. */
 typedef struct {
     Actor actor;
     Place place;
@@ -282,11 +283,16 @@ static inline bool marks_may_race(const Object *object, const Task *task) {
     return object->latest_marker >= task->first_unordered;
 }
 
-/* ---- Copies, fills and the host's accesses (transfers.c, spans.c, pages.c) ---- */
+/* ---- Copies, fills, routines and the host's accesses (transfers.c, routines.c, spans.c, pages.c) ---- */
 
 void transfers_install(void);
 void transfer_start(Task *task);
 void transfer_submit(Task *task);
+
+void routines_install(void);
+void routine_submit(Task *task);
+/* The function's name as users write it. Needs no lock. */
+Text routine_text(const char *function);
 
 Span span_make(const Actor *actor, Place place, Extent extent, bool writes);
 uint64_t span_row(const Span *span, uint64_t row);
@@ -295,6 +301,9 @@ static inline uint64_t span_row_count(const Span *span) {
     return span->extent.height * span->extent.depth;
 }
 
+/* Whether all its bytes are in that state. */
+bool span_is_written(const Span *span, const Object *object, bool is_written);
+void span_set_written(const Span *span, Object *object);
 /* Reports what the span races with, and then remembers it. */
 void span_enter(Object *object, const Task *task, Span span);
 /* Reports the spans that a kernel's access races with. Narrows the addresses from range[0] up to range[1] to

@@ -78,8 +78,10 @@ Text actor_text(const Actor *actor) {
         [ROLE_OTHER] = "work", [ROLE_KERNEL] = "a kernel", [ROLE_COPY] = "a copy", [ROLE_FILL] = "a memset"};
     if (actor->role == ROLE_HOST)
         return text_format("the host");
-    return actor->stream ? text_format("%s in stream %" PRIu64, names[actor->role], actor->stream)
-                         : text_format("%s in the default stream", names[actor->role]);
+    Text name =
+        actor->role == ROLE_ROUTINE ? routine_text(actor->function) : text_format("%s", names[actor->role]);
+    return actor->stream ? text_format("%s in stream %" PRIu64, name.text, actor->stream)
+                         : text_format("%s in the default stream", name.text);
 }
 
 /* ---- The host ---- */
@@ -228,8 +230,10 @@ static void enter_family(Task *task, const Task *parent, bool is_loose) {
 }
 
 static void *note_submitted(const Submitted *submitted) {
-    static const Role roles[OPERATION_KIND_COUNT] = {
-        [OPERATION_LAUNCH] = ROLE_KERNEL, [OPERATION_COPY] = ROLE_COPY, [OPERATION_FILL] = ROLE_FILL};
+    static const Role roles[OPERATION_KIND_COUNT] = {[OPERATION_LAUNCH] = ROLE_KERNEL,
+                                                     [OPERATION_COPY] = ROLE_COPY,
+                                                     [OPERATION_FILL] = ROLE_FILL,
+                                                     [OPERATION_ROUTINE] = ROLE_ROUTINE};
     Task *task = heap_allocate(sizeof *task);
     task->operation = *submitted->operation;
     Role role = task->actor.role = roles[task->operation.kind];
@@ -244,6 +248,9 @@ static void *note_submitted(const Submitted *submitted) {
     if (role == ROLE_KERNEL) {
         task->kernel = task->operation.launch.kernel->note;
         pages_arm_for_launch(task);
+    } else if (role == ROLE_ROUTINE) {
+        task->actor.function = task->operation.routine.name;
+        routine_submit(task);
     } else if (role != ROLE_OTHER) {
         transfer_submit(task);
     }

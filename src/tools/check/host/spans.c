@@ -1,5 +1,5 @@
-/* Races of copies, fills and the host. These touch whole ranges, so an object keeps them in a list, and has
- * records for its words only where kernels have been. */
+/* Races of copies, fills, routines and the host. These touch whole ranges, so an object keeps them in a list,
+ * and has records for its words only where kernels have been. */
 #include "tools/check/host/host.h"
 
 enum { MAX_SPANS = 256 };
@@ -19,6 +19,23 @@ Span span_make(const Actor *actor, Place place, Extent extent, bool writes) {
 uint64_t span_row(const Span *span, uint64_t row) {
     return span->place.address + row / span->extent.height * span->place.slice_pitch +
            row % span->extent.height * span->place.row_pitch;
+}
+
+bool span_is_written(const Span *span, const Object *object, bool is_written) {
+    for (uint64_t row = 0; row < span_row_count(span); row++)
+        if (!written_is(object, span_row(span, row) - object->allocation.address, span->extent.width,
+                        is_written))
+            return false;
+    return true;
+}
+
+void span_set_written(const Span *span, Object *object) {
+    if (object->is_exposed)
+        return;
+    for (uint64_t row = 0; row < span_row_count(span); row++)
+        written_set(object, span_row(span, row) - object->allocation.address, span->extent.width, true);
+    if (span->extent.width * span_row_count(span) == object->allocation.size)
+        object->is_written = true;
 }
 
 /* The first address from `start` up to `end` that the span covers, or 0. */

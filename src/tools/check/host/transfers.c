@@ -78,13 +78,6 @@ static uint64_t row_offset(const End *end, uint64_t row) {
     return span_row(&end->span, row) - end->object->allocation.address;
 }
 
-static bool rows_are(const End *end, bool is_written) {
-    for (uint64_t row = 0; row < span_row_count(&end->span); row++)
-        if (!written_is(end->object, row_offset(end, row), end->span.extent.width, is_written))
-            return false;
-    return true;
-}
-
 static void copy_unwritten(const End *target, const End *source, uint64_t row) {
     uint64_t width = target->span.extent.width;
     for (uint64_t done = 0; done < width; done += 64) {
@@ -117,7 +110,8 @@ static void warn_of_holes(const End *source) {
     const Span *span = &source->span;
     uint64_t tail = tail_of_short_grid(source);
     FindingKey key = {FINDING_UNINITIALIZED, 0, span->actor.stack};
-    if (kernel_error_was_found() || !(tail || rows_are(source, false)) || !finding_count(key, 1))
+    if (kernel_error_was_found() || !(tail || span_is_written(span, source->object, false)) ||
+        !finding_count(key, 1))
         return;
     Text message = text_format("a copy to the host reads %s that nothing wrote, %s %s",
                                text_of_bytes(tail ? tail : span->extent.width * span_row_count(span)).text,
@@ -132,20 +126,15 @@ static void warn_of_holes(const End *source) {
 }
 
 static void move_written(const End *target, const End *source) {
-    bool has_holes = source->object && !rows_are(source, true);
+    bool has_holes = source->object && !span_is_written(&source->span, source->object, true);
     Object *object = target->object;
     if (has_holes && (!object || object_is_for_host(object)) && !target->span.place.is_from_kernel)
         warn_of_holes(source);
-    if (!object || object->is_exposed)
-        return;
-    for (uint64_t row = 0; row < span_row_count(&target->span); row++) {
-        if (has_holes && !object_is_for_host(object))
+    if (object && (!has_holes || object_is_for_host(object)))
+        span_set_written(&target->span, object);
+    else if (object && !object->is_exposed)
+        for (uint64_t row = 0; row < span_row_count(&target->span); row++)
             copy_unwritten(target, source, row);
-        else
-            written_set(object, row_offset(target, row), target->span.extent.width, true);
-    }
-    if (!has_holes && target->span.extent.width * span_row_count(&target->span) == object->allocation.size)
-        object->is_written = true;
 }
 
 void transfer_start(Task *task) {

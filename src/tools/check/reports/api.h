@@ -11,7 +11,7 @@ void api_check_install(Hooks *installed);
 /* ---- Its part for kernels (faults.c) ---- */
 
 void faults_install(Hooks *installed);
-/* Whether some kernel has faulted, which has then been reported. */
+/* Whether some kernel or routine has faulted, which has then been reported. */
 bool kernel_has_faulted(void);
 
 #endif

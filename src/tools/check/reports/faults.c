@@ -143,6 +143,14 @@ static bool block_stopped(JitBlock *block, BlockStatus status, bool is_idle) {
     return goes_on;
 }
 
+static void operand_used(void *note, const Operand *operand, bool is_reached) {
+    uint32_t before = findings_counted_here();
+    if (others.operand_used)
+        others.operand_used(note, operand, is_reached);
+    if (!is_reached && findings_counted_here() != before)
+        has_faulted = true;
+}
+
 static void *find_probe(const char *name) {
     if (strcmp(name, PROBE_NAME) == 0)
         return (void *)probe_fault;
@@ -154,4 +162,5 @@ void faults_install(Hooks *installed) {
     installed->instrument = instrument;
     installed->find_probe = find_probe;
     installed->block_stopped = block_stopped;
+    installed->operand_used = operand_used;
 }
