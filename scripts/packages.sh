@@ -15,7 +15,7 @@ packages_of() {
         ;;
     test)
         echo libcmocka-dev clang-format-19 clang-tidy-19 python3-venv ca-certificates opencl-c-headers \
-            libthrust-dev libcu++-dev libomp-19-dev
+            libthrust-dev libcu++-dev libomp-19-dev libopenblas0-pthread
         # Ubuntu has it only as a snap; without it, the test of the profile's page says that it was skipped.
         if grep -qx ID=debian /etc/os-release 2>/dev/null; then echo chromium; fi
         ;;
