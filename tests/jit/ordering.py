@@ -36,7 +36,8 @@ ARM_BARRIERS = {"acquire": "ishld", "release": "ish", "acq_rel": "ish", "seq_cst
 
 def events(llvm: str) -> list[str]:
     found = re.findall(r"^ +fence (\w+)$|(?:load|store) volatile|call .*service\.access", llvm, re.MULTILINE)
-    return [fence or "access" for fence in found]
+    # Every kernel starts with a volatile store, which aligns its stack.
+    return [fence or "access" for fence in found[1:]]
 
 
 def main() -> int:
