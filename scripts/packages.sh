@@ -11,11 +11,11 @@ packages_of() {
     case $1 in
     build)
         echo gcc g++ libc6-dev cmake ninja-build pkgconf python3 "llvm-${LLVM:-19}-dev" clang-19 \
-            libsleef-dev libzstd-dev liblz4-dev libelf-dev libxxhash-dev libdw-dev libjansson-dev
+            libsleef-dev libzstd-dev liblz4-dev libelf-dev libxxhash-dev libdw-dev libjansson-dev libucx-dev libpmix-dev
         ;;
     test)
         echo libcmocka-dev clang-format-19 clang-tidy-19 python3-venv ca-certificates opencl-c-headers \
-            libthrust-dev libcu++-dev libomp-19-dev libopenblas0-pthread
+            libthrust-dev libcu++-dev libomp-19-dev openmpi-bin iproute2 libopenblas0-pthread
         # Ubuntu has it only as a snap; without it, the test of the profile's page says that it was skipped.
         if grep -qx ID=debian /etc/os-release 2>/dev/null; then echo chromium; fi
         ;;
