@@ -71,6 +71,8 @@ function(add_cuda_programs folder)
     if(source STREQUAL host/tensor_cores.cu)
       set(target -gencode=arch=compute_90a,code=compute_90a)
       set(link -lcuda)
+    elseif(source STREQUAL host/cublas.cu)
+      set(link -lcublas)
     endif()
     add_custom_command(OUTPUT ${program} DEPENDS ${inputs} VERBATIM
                        COMMAND ${with_COMPILER} ${target} -O3 ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${program} ${link})
@@ -81,7 +83,8 @@ function(add_cuda_programs folder)
 endfunction()
 
 set(sources host/cuda.cu host/growth.cu host/tensor_cores.cu startup/vector_add.cu startup/empty_launch.cu)
-add_cuda_programs(clang COMPILER ${drywarp} cc SOURCES ${sources} DEPENDS ${drywarp} ${DRYWARP_HEADERS})
+add_cuda_programs(clang COMPILER ${drywarp} cc SOURCES ${sources} host/cublas.cu
+                  DEPENDS ${drywarp} cublas_13 ${DRYWARP_HEADERS})
 find_program(nvcc nvcc PATHS /usr/local/cuda/bin NO_CACHE)
 if(nvcc)
   add_cuda_programs(nvcc COMPILER ${nvcc} -cudart shared TARGET -arch=compute_90

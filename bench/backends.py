@@ -16,6 +16,7 @@ NAMES = ("drywarp", *PEERS, TUNED, "c", LIMIT)
 AVX2_SETTINGS = {
     "DRYWARP_CPU": "x86-64-v3",
     "CL_CONFIG_CPU_TARGET_ARCH": "core-avx2",
+    "OPENBLAS_CORETYPE": "Haswell",
     "POCL_KERNELLIB_NAME": "avx2",
     "POCL_LLVM_CPU_NAME": "haswell",
 }

@@ -1,6 +1,7 @@
 """Measures the fastest products of matrices against OpenBLAS's SGEMM, and what --exact costs."""
 
 import tempfile
+from dataclasses import replace
 
 import openblas
 from backends import Backend, Build, Failure, time_kernel
@@ -8,6 +9,7 @@ from startup_costs import run_process
 
 SIZE, EXACT_SIZE, SECONDS = 1024, 256, 0.5
 SGEMMS, SGEMM_SIZE, SGEMM_SECONDS = ("sgemm_registers", "sgemm_8x8"), 512, 0.15  # as in kernels/matrix.c
+CUBLAS_SIZE, CUBLAS_SECONDS = 2048, 0.4
 
 
 def describe_rate(name: str, size: int, seconds: float) -> str:
@@ -39,6 +41,23 @@ def report_sgemm(build: Build, rounds: int) -> None:
     print(f"\nRegister-tiled products of size {SGEMM_SIZE}:")
     times = {kernel: min(each[0][kernel] for each in runs) for kernel in SGEMMS}
     print_rates(SGEMM_SIZE, times, min(each[1] for each in runs), {})
+
+
+def time_cublas(build: Build) -> float:
+    """The program has no kernel, and nvcc may lack cuBLAS's header, so only `drywarp cc` builds it."""
+    command = [*replace(build, compiler="clang").on_drywarp("cublas"), str(CUBLAS_SIZE), str(CUBLAS_SECONDS)]
+    with tempfile.TemporaryDirectory() as cache:
+        return float(run_process(command, cache).output)
+
+
+def report_cublas(build: Build, rounds: int) -> None:
+    runs = [
+        (time_cublas(build), openblas.time_best_kernels(CUBLAS_SIZE, CUBLAS_SECONDS, build.avx2))
+        for _ in range(rounds)
+    ]
+    ours, reference = (min(times) for times in zip(*runs, strict=True))
+    print(f"\ncuBLAS at size {CUBLAS_SIZE}:")
+    print_rates(CUBLAS_SIZE, {"cublasSgemm": ours}, reference, {})
 
 
 def time_tensor_cores(build: Build, size: int, seconds: float, *options: str) -> dict[str, float]:

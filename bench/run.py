@@ -23,6 +23,7 @@ Reports = dict[str, Callable[[Build, int], None]]
 # What follows the kernels' table. Each takes the number of rounds, and may raise Failure.
 SPEED_REPORTS: Reports = {
     "openblas": matrix_costs.report_sgemm,
+    "cublas": matrix_costs.report_cublas,
     "tensor_cores": matrix_costs.report_tensor_cores,
     "scaling": scaling.report,
     "growth": growth.report_run,

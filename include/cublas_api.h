@@ -158,6 +158,7 @@ DRYWARP_TRANSFERS(cublasGet, _64, int64_t)
     DRYWARP_BLAS_32(name, version, shape, operation, T, R)                                                   \
     cublasStatus_t cublas##name##version##_64(cublasHandle_t shape(DRYWARP_UNNAMED, int64_t, T, R));
 #include <drywarp/api/cublas_functions.def>
+#include <drywarp/api/cublas_groups.def>
 #include <drywarp/api/cublas_products.def>
 #undef DRYWARP_BLAS
 #undef DRYWARP_BLAS_32
