@@ -214,11 +214,19 @@ static uint64_t streaming_threshold(void) {
     return threshold;
 }
 
+static bool chooses_width(void) {
+    static _Atomic enum { UNKNOWN, CHOOSES, IS_FIXED } state;
+    if (state == UNKNOWN)
+        state = setting_text(SETTING_LANES) ? IS_FIXED : CHOOSES;
+    return state == CHOOSES;
+}
+
 bool grid_prepare(Grid *grid, Error *error) {
     const uint32_t *size = grid->block_size;
     JitOptions options = {
         .block_size = {size[0], size[1], size[2]},
         .careful = grid->careful || grid->grid_size[0] > ir_narrow_grid_limit(size[0]),
+        .chooses_width = chooses_width(),
         /* Only there does the scheduler choose the order of the warps. */
         .form = schedule_is_random ? JIT_FORM_GENERAL : JIT_FORM_FIRST,
     };

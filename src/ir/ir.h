@@ -456,6 +456,8 @@ typedef struct {
 IrBuilder ir_before(IrValue *value);
 /* Any operation. The caller then sets the modifier, immediate, space, order, scope and name that it uses. */
 IrValue *ir_build(IrBuilder *builder, IrOp op, IrType type, uint32_t operand_count, IrValue *const *operands);
+/* It has the same operands, and the same location. */
+IrValue *ir_copy_value(IrBuilder *builder, const IrValue *value);
 /* An operation without operands. */
 IrValue *ir_leaf(IrBuilder *builder, IrOp op, IrType type, uint64_t immediate);
 IrValue *ir_constant(IrBuilder *builder, IrType type, uint64_t bits);

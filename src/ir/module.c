@@ -52,16 +52,16 @@ uint32_t ir_add_slot(IrFunction *function, uint32_t size, uint32_t alignment) {
     return function->slots.count - 1;
 }
 
-static IrValue *copy_value(IrBlock *block, const IrValue *value) {
-    IrBuilder builder = {.block = block, .location = value->location};
-    IrValue *copy = ir_build(&builder, value->op, value->type, value->operand_count, value->operands);
+IrValue *ir_copy_value(IrBuilder *builder, const IrValue *value) {
+    builder->location = value->location;
+    IrValue *copy = ir_build(builder, value->op, value->type, value->operand_count, value->operands);
     copy->modifier = value->modifier;
     copy->space = value->space;
     copy->order = value->order;
     copy->scope = value->scope;
     copy->result_count = value->result_count;
     copy->immediate = value->immediate;
-    copy->name = copy_name(block->function->module, value->name);
+    copy->name = copy_name(builder->block->function->module, value->name);
     return copy;
 }
 
@@ -73,7 +73,7 @@ IrBlock *ir_copy_blocks(IrFunction *function, const IrFunction *source) {
     IR_EACH_BLOCK (block, source) {
         IrBlock *copy = ir_add_block(function);
         IR_EACH_VALUE (value, block)
-            copies[value->id] = copy_value(copy, value);
+            copies[value->id] = ir_copy_value(&(IrBuilder){copy}, value);
     }
     IrBlock **blocks = function->blocks.items + first;
     IR_EACH_BLOCK (block, source) {

@@ -152,11 +152,12 @@ bool ir_is_closed(const IrSimt *simt);
 
 /* Whether the program cannot tell how many lanes a warp has. */
 bool ir_may_narrow(const IrSimt *simt);
-/* The bytes for each lane of the varying values that are live where the kernel spends its time, and of one of
- * them. */
+
 typedef struct {
-    double live, element;
-} IrPressure;
-IrPressure ir_measure_pressure(IrSimt *simt);
+    uint8_t narrowing; /* at which its values come closest to fitting the registers */
+    /* It is a register tile, which needs no trial: its threads have enough independent work of their own. */
+    bool is_sure;
+} IrNarrowing;
+IrNarrowing ir_suggest_narrowing(IrSimt *simt, uint32_t vector_size);
 
 #endif

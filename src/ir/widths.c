@@ -4,7 +4,19 @@
 
 #include <math.h>
 
-enum { ASSUMED_TRIPS = 8, DEEPEST_LOOP = 6 };
+enum {
+    ASSUMED_TRIPS = 8,
+    DEEPEST_LOOP = 6,
+    MAX_NARROWING = 2,
+    TILE_OVERFLOW = 4,    /* times what the registers hold */
+    TILE_PARALLELISM = 8, /* independent operations keep two multipliers busy */
+};
+
+/* Where the kernel spends its time: the bytes for each lane of the varying values that are live, and of one
+ * of them. */
+typedef struct {
+    double live, element;
+} Pressure;
 
 /* Old programs pass values through shared memory with no barrier, and count on their warp's lockstep. A store
  * may also reach a load round a loop, or past a barrier that is skipped. */
@@ -51,20 +63,23 @@ static unsigned lane_bytes(const IrSimt *simt, const IrValue *value) {
     return is_vector ? ir_type_bits(value->type) / 8 : 0;
 }
 
+static unsigned loop_depth(const IrSimt *simt, const IrBlock *block) {
+    const IrLoop *loop = simt->loops[block->id];
+    return loop ? (unsigned)smaller(loop->depth, DEEPEST_LOOP) : 0;
+}
+
 /* A value counts from its definition to its last use in the order of the schedule. Where a loop only reads
  * it, it can be an operand in memory, and does not count. */
-IrPressure ir_measure_pressure(IrSimt *simt) {
+static Pressure measure_pressure(IrSimt *simt) {
     IrSpans spans = ir_find_spans(simt);
     /* Bytes, by the depth of the loop that defines them. */
     typedef uint32_t Bytes[DEEPEST_LOOP + 1];
     Bytes live = {0}, *freed = ARENA_NEW(&simt->arena, Bytes, spans.count);
-    IrPressure sums = {0};
+    Pressure sums = {0};
     double total = 0;
     for (uint32_t place = 0; place < spans.count; place++) {
         const IrValue *value = spans.values[place];
-        const IrLoop *loop = simt->loops[value->block->id];
-        unsigned depth = loop ? (unsigned)smaller(loop->depth, DEEPEST_LOOP) : 0,
-                 bytes = lane_bytes(simt, value);
+        unsigned depth = loop_depth(simt, value->block), bytes = lane_bytes(simt, value);
         live[depth] += bytes;
         freed[spans.last_uses[value->id]][depth] += bytes;
         for (unsigned level = 0; level <= DEEPEST_LOOP; level++)
@@ -74,5 +89,43 @@ IrPressure ir_measure_pressure(IrSimt *simt) {
         sums.element += weight * bytes;
         total += weight;
     }
-    return total > 0 ? (IrPressure){sums.live / total, sums.element / total} : sums;
+    return total > 0 ? (Pressure){sums.live / total, sums.element / total} : sums;
+}
+
+/* The varying operations for each step of the longest chain in their block. */
+static double measure_parallelism(IrSimt *simt) {
+    uint32_t *chains = ARENA_NEW(&simt->arena, uint32_t, simt->function->value_count);
+    double operations = 0, steps = 1;
+    IR_EACH_BLOCK (block, simt->function) {
+        double weight = pow(ASSUMED_TRIPS, loop_depth(simt, block));
+        uint32_t longest = 0;
+        for (const IrValue *value = ir_after_phis(block); value; value = value->next) {
+            uint32_t *chain = &chains[value->id];
+            for (uint32_t index = 0; index < value->operand_count; index++)
+                if (value->operands[index]->block == block)
+                    *chain = (uint32_t)larger(*chain, chains[value->operands[index]->id]);
+            bool counts = ir_has(value, IR_LANEWISE) && lane_bytes(simt, value);
+            *chain += counts;
+            operations += counts ? weight : 0;
+            longest = (uint32_t)larger(longest, *chain);
+        }
+        steps += weight * longest;
+    }
+    return operations / steps;
+}
+
+/* Halves the warp while its values overflow the registers, and one of them takes more than one. */
+IrNarrowing ir_suggest_narrowing(IrSimt *simt, uint32_t vector_size) {
+    const IrModule *module = simt->function->module;
+    Pressure pressure = measure_pressure(simt);
+    IrNarrowing suggestion = {0};
+    for (unsigned lanes = WARP_SIZE;
+         suggestion.narrowing < MAX_NARROWING && pressure.live * lanes > module->register_bytes &&
+         pressure.element * lanes > 1.5 * vector_size;
+         lanes /= 2)
+        suggestion.narrowing++;
+    suggestion.is_sure = suggestion.narrowing &&
+                         pressure.live * WARP_SIZE >= TILE_OVERFLOW * module->register_bytes &&
+                         measure_parallelism(simt) >= TILE_PARALLELISM;
+    return suggestion;
 }

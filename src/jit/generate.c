@@ -28,9 +28,10 @@ static Arena arena;
 static LIST(LLVMTargetMachineRef) spare_machines[JIT_TIER_OPTIMIZED + 1];
 
 /* LLVM's fast instruction selector gives up at each of our wide vectors, and starting again every time takes
- * twice as long as going without it. At the lowest level only this option turns it off. */
+ * twice as long as going without it. Sinking carries arithmetic past the cuts in a long block, away from its
+ * loads, which are then spilled. Only these options turn the two off. */
 static void set_options(void) {
-    static const char *const words[] = {"drywarp", "-fast-isel=false"};
+    static const char *const words[] = {"drywarp", "-fast-isel=false", "-disable-machine-sink"};
     LLVMParseCommandLineOptions(COUNT_OF(words), words, NULL);
 }
 

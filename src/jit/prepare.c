@@ -5,11 +5,19 @@
 
 #include <string.h>
 
-static bool may_narrow(const IrModule *module) {
+/* The narrowing with which the passes should have run. */
+static uint8_t settle_narrowing(const IrModule *module, const Target *target, JitOptions options) {
+    bool is_open =
+        options.chooses_width && options.form == JIT_FORM_FIRST && module->lanes == IR_LANES_SHAPED;
+    if (!options.narrowing && !is_open)
+        return 0;
     IrSimt *simt = ir_simt_analyze(module->functions.items[0]);
-    bool may = ir_may_narrow(simt);
+    IrNarrowing wanted = options.narrowing ? (IrNarrowing){options.narrowing, true}
+                                           : ir_suggest_narrowing(simt, target->vector_size);
+    /* Narrower warps diverge less, but the analysis need not find that out. */
+    uint8_t narrowing = wanted.is_sure && ir_may_narrow(simt) ? wanted.narrowing : 0;
     ir_simt_destroy(simt);
-    return may;
+    return narrowing;
 }
 
 IrModule *prepare_module(const IrModule *source, const Target *target, JitOptions options, bool optimize,
@@ -28,10 +36,11 @@ IrModule *prepare_module(const IrModule *source, const Target *target, JitOption
         ir_module_destroy(module);
         return NULL;
     }
-    if (!options.narrowing || may_narrow(module))
+    uint8_t narrowing = settle_narrowing(module, target, options);
+    if (narrowing == options.narrowing)
         return module;
-    /* Narrower warps diverge less, but the analysis need not find that out. */
     ir_module_destroy(module);
-    options.narrowing = 0;
+    options.narrowing = narrowing;
+    options.chooses_width = false;
     return prepare_module(source, target, options, optimize, log, error);
 }

@@ -10,30 +10,30 @@
 
 #include <cmocka.h>
 
-enum { UNIT_COUNT = 1000 };
+enum { EXTENT_UNITS = 1000 };
 
 static bool has_gap(const bool *used, uint64_t length) {
     uint64_t run = 0;
-    for (size_t i = 0; i < UNIT_COUNT && run < length; i++)
+    for (size_t i = 0; i < EXTENT_UNITS && run < length; i++)
         run = used[i] ? 0 : run + 1;
     return run >= length;
 }
 
 static void mark(bool *used, uint64_t start, uint64_t length, bool value) {
     for (uint64_t unit = start; unit < start + length; unit++) {
-        assert_true(unit < UNIT_COUNT && used[unit] != value);
+        assert_true(unit < EXTENT_UNITS && used[unit] != value);
         used[unit] = value;
     }
 }
 
 static void extents_agree_with_a_model(void **state) {
     (void)state;
-    bool used[UNIT_COUNT] = {0};
-    uint64_t lengths[UNIT_COUNT] = {0};
-    Extents extents = extents_create(UNIT_COUNT);
+    bool used[EXTENT_UNITS] = {0};
+    uint64_t lengths[EXTENT_UNITS] = {0};
+    Extents extents = extents_create(EXTENT_UNITS);
     unsigned seed = 1;
     for (int step = 0; step < 200000; step++) {
-        uint64_t unit = rand_r(&seed) % UNIT_COUNT;
+        uint64_t unit = rand_r(&seed) % EXTENT_UNITS;
         assert_int_equal(extents_give_back(&extents, unit), lengths[unit]);
         mark(used, unit, lengths[unit], false);
         lengths[unit] = 0;

@@ -47,6 +47,7 @@ static const struct {
     {"split_inductions", ir_split_inductions},
     {"split_addresses", ir_split_addresses},
     {"fold_ranges", ir_fold_ranges},
+    {"unroll_tiles", ir_unroll_tiles},
     {"regroup_lanes", ir_regroup_lanes},
     {"merge_neighbours", ir_merge_neighbours},
     {"order_for_registers", ir_order_for_registers},

@@ -200,14 +200,15 @@ class Function:
         """More sums than a CPU has registers."""
         dice, whole = self.dice, '_Pragma("unroll")'
         rows, columns, depth = dice.pick([2, 4, 6]), dice.pick([3, 4, 8]), dice.pick([2, 4])
+        steps, depth = dice.pick([(whole, depth), ('_Pragma("unroll 1")', dice.pick([3, 4, 30, 64]))])
         each = f"{whole} for (int r = 0; r < {rows}; r++) {whole} for (int s = 0; s < {columns}; s++)"
         return (
             f"{{ float sums[{rows}][{columns}] = {{}}, *tile = (float *)self.shared;"
             " for (int k = 0; k < m; k++) {"
             " for (u32 i = t; i < 512; i += self.count) tile[i] = in[k * n + i] % 16;"
-            f" barrier(); {whole} for (int d = 0; d < {depth}; d++) {each}"
-            f" sums[r][s] += tile[d * 64 + t / 8 % 8 * {rows} + r]"
-            f" * tile[256 + d * 64 + t % 8 * {columns} + s];"
+            f" barrier(); {steps} for (int d = 0; d < {depth}; d++) {each}"
+            f" sums[r][s] += tile[d % 4 * 64 + t / 8 % 8 * {rows} + r]"
+            f" * tile[256 + d % 4 * 64 + t % 8 * {columns} + s];"
             f" barrier(); }} {each}"
             f" {self.region('u32', rows * columns)}[(g * {rows} + r) * {columns} + s] = sums[r][s]; }}"
         )

@@ -56,6 +56,8 @@ bool ir_is_bounded_fma(const IrValue *fma);
 bool ir_close_loops(IrFunction *function);
 /* Folds what the ranges of thread indices and loop counters decide. */
 bool ir_fold_ranges(IrFunction *function);
+/* Unrolls loops of a known length whose sums overflow the module's register_bytes. */
+bool ir_unroll_tiles(IrFunction *function);
 bool ir_yield_in_polls(IrFunction *function);
 bool ir_yield_in_grid_strides(IrFunction *function);
 /* Turns a pointer that advances evenly into its start plus a uniform offset. */

@@ -90,6 +90,10 @@ static void prepare_warp(const Pipeline *pipeline) {
         clean(pipeline);
         RUN(close_loops);
     }
+    if (has_shapes && RUN(unroll_tiles)) {
+        clean(pipeline);
+        RUN(close_loops);
+    }
     if (has_shapes)
         RUN(yield_in_grid_strides);
     RUN(yield_in_polls);

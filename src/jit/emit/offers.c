@@ -2,8 +2,6 @@
 #include "ir/passes/passes.h"
 #include "jit/emit/emitter.h"
 
-enum { MAX_NARROWING = 2 };
-
 /* Threads that never wait, share nothing and never ask where they run can run one after the other. */
 static bool allows_scalar(const Emitter *emitter) {
     IR_EACH_VALUE_IN (value, emitter->simt->function)
@@ -29,24 +27,14 @@ static bool divides_vectors(const Emitter *emitter) {
     return false;
 }
 
-/* Halves the warp while its values overflow the registers, and one of them takes more than one. */
-static uint8_t suggest_narrowing(const Emitter *emitter) {
-    IrPressure pressure = ir_measure_pressure(emitter->simt);
-    uint8_t narrowing = 0;
-    for (unsigned lanes = WARP_SIZE;
-         narrowing < MAX_NARROWING && pressure.live * lanes > emitter->module->register_bytes &&
-         pressure.element * lanes > 1.5 * emitter->target->vector_size;
-         lanes /= 2)
-        narrowing++;
-    return narrowing;
-}
-
 JitOffers find_offers(const Emitter *emitter) {
     JitOffers offers = {allows_scalar(emitter), emitter->is_closed && ir_may_narrow(emitter->simt)};
     bool diverges = has_divergent_loop(emitter);
     offers.suggests_scalar = offers.allows_scalar && (emitter->is_irregular || diverges ||
                                                       ir_thread_count(emitter->module) < WARP_SIZE);
-    offers.suggested_narrowing = offers.allows_narrow ? suggest_narrowing(emitter) : 0;
+    if (offers.allows_narrow && !emitter->module->narrowing)
+        offers.suggested_narrowing =
+            ir_suggest_narrowing(emitter->simt, emitter->target->vector_size).narrowing;
     bool is_watched = false;
     IR_EACH_VALUE_IN (value, emitter->simt->function)
         is_watched |= ir_has(value, IR_FOR_TOOL) && value->op != IR_GUARD;
