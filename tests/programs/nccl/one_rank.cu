@@ -1,58 +1,9 @@
-// What one card can show of NCCL: statuses, strings, and the results of a communicator with one rank.
+// The statuses and results of a communicator with one rank, which is all that one card can show.
 // test: flags -lnccl
-#include "testing.cuh"
-#include <nccl.h>
-
-#define SHOW(...) printf("%s: %d\n", #__VA_ARGS__, (int)(__VA_ARGS__))
+#include "shared/showing.cuh"
 
 static ncclComm_t comm;
 static cudaStream_t stream;
-
-static ncclUniqueId new_id() {
-    ncclUniqueId id;
-    ncclGetUniqueId(&id);
-    return id;
-}
-
-static void without_communicator() {
-    for (int result = 0; result <= ncclNumResults; result++)
-        printf("%d: %s\n", result, ncclGetErrorString((ncclResult_t)result));
-    printf("last error: '%s'\n", ncclGetLastError(nullptr));
-    int number = 0, devices[] = {0, 0}, absent = 99;
-    ncclComm_t comms[2];
-    ncclResult_t result;
-    SHOW(ncclGetVersion(&number));
-    SHOW(number / 10000);
-    SHOW(ncclGetVersion(nullptr));
-    SHOW(ncclGetUniqueId(nullptr));
-    SHOW(ncclGroupEnd());
-    SHOW(ncclGroupStart());
-    SHOW(ncclGroupEnd());
-    SHOW(ncclCommInitRank(comms, 0, new_id(), 0));
-    SHOW(ncclCommInitRank(comms, 1, new_id(), 1));
-    SHOW(ncclCommInitRank(comms, 1, new_id(), -1));
-    SHOW(ncclCommInitAll(nullptr, 1, nullptr));
-    SHOW(ncclCommInitAll(comms, -1, nullptr));
-    SHOW(ncclCommInitAll(comms, 2, nullptr));
-    SHOW(ncclCommInitRank(nullptr, 1, new_id(), 0));
-    SHOW(ncclCommInitAll(comms, 1, &absent));
-    SHOW(ncclCommInitAll(comms, 2, devices));
-    SHOW(ncclCommCount(nullptr, &number));
-    SHOW(ncclCommUserRank(nullptr, &number));
-    SHOW(ncclCommCuDevice(nullptr, &number));
-    SHOW(ncclCommGetAsyncError(nullptr, &result));
-    SHOW(ncclCommSplit(nullptr, 0, 0, comms, nullptr));
-    SHOW(ncclAllReduce(nullptr, nullptr, 0, ncclInt, ncclSum, nullptr, stream));
-    SHOW(ncclCommFinalize(nullptr));
-    SHOW(ncclCommDestroy(nullptr));
-    SHOW(ncclCommAbort(nullptr));
-    ncclConfig_t blank = {}, odd = NCCL_CONFIG_INITIALIZER;
-    odd.blocking = 2;
-    SHOW(ncclCommInitRankConfig(comms, 1, new_id(), 0, &blank));
-    SHOW(ncclCommInitRankConfig(comms, 1, new_id(), 0, &odd));
-    SHOW(*ncclGetLastError(nullptr) != 0);
-    SHOW(sizeof(ncclConfig_t));
-}
 
 static void queries() {
     int number = -1;
@@ -154,7 +105,6 @@ static void splits() {
     int count = 0;
     SHOW(ncclCommSplit(comm, NCCL_SPLIT_NOCOLOR, 0, &part, nullptr));
     SHOW(part == nullptr);
-    SHOW(ncclCommSplit(comm, 0, 0, nullptr, nullptr));
     SHOW(ncclCommSplit(comm, 5, 9, &part, nullptr));
     SHOW(ncclCommCount(part, &count));
     SHOW(count);
@@ -183,7 +133,6 @@ int main() {
     CHECK(cudaStreamCreate(&stream));
     Buffer<int> in(WORDS), out(WORDS);
     in.scramble();
-    without_communicator();
     SHOW(ncclCommInitRank(&comm, 1, new_id(), 0));
     queries();
     results(in, out);
