@@ -24,8 +24,9 @@ static StatusWords status_words(cublasStatus_t status) {
         STATUS(NOT_SUPPORTED, "the requested functionality is not supported"),
         STATUS(LICENSE_ERROR, "the license check failed"),
     };
-    return status < COUNT_OF(words) && words[status].name ? words[status]
-                                                          : (StatusWords){"<unknown>", "<unknown>"};
+    return status < COUNT_OF(words) && words[status].name
+               ? words[status]
+               : (StatusWords){"unrecognized status", "unrecognized status"};
 }
 
 const char *cublasGetStatusName(cublasStatus_t status) {

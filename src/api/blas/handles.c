@@ -46,9 +46,11 @@ cublasStatus_t cublasDestroy_v2(cublasHandle_t handle) {
 
 /* ---- Modes ---- */
 
-static bool is_math_mode(unsigned mode) {
-    mode &= ~CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
-    return mode <= CUBLAS_FP32_EMULATED_BF16X9_MATH || mode == CUBLAS_FP64_EMULATED_FIXEDPOINT_MATH;
+static int multiprocessor_count(void) {
+    int device = 0, count = 0;
+    if (!cudaGetDevice(&device))
+        cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device);
+    return count;
 }
 
 #define MODE(setter, getter, Type, name, field, is_valid)                                                    \
@@ -70,15 +72,17 @@ MODE(cublasSetPointerMode_v2, cublasGetPointerMode_v2, cublasPointerMode_t, mode
      mode <= CUBLAS_POINTER_MODE_DEVICE)
 MODE(cublasSetAtomicsMode, cublasGetAtomicsMode, cublasAtomicsMode_t, mode, atomics_mode,
      mode <= CUBLAS_ATOMICS_ALLOWED)
-MODE(cublasSetMathMode, cublasGetMathMode, cublasMath_t, mode, math_mode, is_math_mode(mode))
-MODE(cublasSetSmCountTarget, cublasGetSmCountTarget, int, count, multiprocessor_target, count >= 0)
+MODE(cublasSetMathMode, cublasGetMathMode, cublasMath_t, mode, math_mode,
+     mode < 2 * CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION)
+MODE(cublasSetSmCountTarget, cublasGetSmCountTarget, int, count, multiprocessor_target,
+     count >= 0 && count <= multiprocessor_count())
 MODE(cublasSetEmulationStrategy, cublasGetEmulationStrategy, cublasEmulationStrategy_t, strategy,
      emulation_strategy, strategy <= CUBLAS_EMULATION_STRATEGY_EAGER)
 
 /* Nothing here needs a workspace. */
 cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void *workspace, size_t size) {
-    (void)size;
-    return check(__func__, handle, (uintptr_t)workspace % 256 == 0);
+    (void)workspace, (void)size;
+    return blas_check_handle(__func__, handle);
 }
 
 /* ---- Versions ---- */
