@@ -126,6 +126,11 @@ class Processes(RanksTest):
         phrase = f"rank 1 will not take part in {REDUCE}: its process has ended"
         self.assert_reported(self.mpirun(2, "run", "ends"), MISMATCH, phrase)
 
+    def test_without_ucx(self):
+        broken = self.write("libraries/libucp.so.0", "")
+        wrapper = ["env", f"LD_LIBRARY_PATH={broken.parent}"]
+        self.assert_reported(self.mpirun(2, "run", "small", wrapper=wrapper), 2 * "creation: 2\n", "libucx0")
+
     def test_death(self):
         """The shell keeps mpirun from ending the others, until they have gone on without that rank."""
         wrapper = ["sh", "-c", '"$@" && touch done; until [ -e done ]; do sleep 0.05; done', "sh"]
