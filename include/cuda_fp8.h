@@ -3,6 +3,7 @@
 #define __CUDA_FP8_H__
 #define __CUDA_FP8_TYPES_EXIST__
 
+#include <assert.h> /* programs count on this */
 #include <drywarp/device/tiny_floats.h>
 
 typedef unsigned char __nv_fp8_storage_t;

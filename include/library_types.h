@@ -48,4 +48,26 @@ typedef enum libraryPropertyType_t {
 } libraryPropertyType,
     libraryPropertyType_t;
 
+/* How a library may emulate floats with narrower arithmetic. */
+typedef enum cudaEmulationStrategy_t {
+    CUDA_EMULATION_STRATEGY_DEFAULT,
+    CUDA_EMULATION_STRATEGY_PERFORMANT,
+    CUDA_EMULATION_STRATEGY_EAGER,
+} cudaEmulationStrategy,
+    cudaEmulationStrategy_t;
+
+typedef enum cudaEmulationMantissaControl_t {
+    CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC,
+    CUDA_EMULATION_MANTISSA_CONTROL_FIXED,
+} cudaEmulationMantissaControl,
+    cudaEmulationMantissaControl_t;
+
+typedef enum cudaEmulationSpecialValuesSupport_t {
+    CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE,
+    CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_INFINITY,
+    CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NAN,
+    CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT = 0xffff,
+} cudaEmulationSpecialValuesSupport,
+    cudaEmulationSpecialValuesSupport_t;
+
 #endif

@@ -1,6 +1,8 @@
 /* General products, alone and in batches: their arguments are checked, and become a Product. */
 #include "api/blas/gemm.h"
 
+#include <string.h>
+
 /* ---- Types ---- */
 
 /* Programs in C may name the arithmetic with a cudaDataType, as all did before CUDA 11. */
@@ -41,6 +43,19 @@ static bool is_short(int64_t leading, int64_t rows) {
     return leading < 1 || leading < rows;
 }
 
+/* NVIDIA's messages give batches their own names, and most others one in the style of Fortran. */
+cublasStatus_t gemm_illegal(const GemmEntry *entry, int parameter, const char *cause) {
+    static const char *const names[][2] = {
+        {"Sgemm", "SGEMM "},      {"Dgemm", "DGEMM "},    {"Cgemm", "CGEMM "},     {"Zgemm", "ZGEMM "},
+        {"Hgemm", "HGEMM "},      {"Cgemm3m", "CGEMM "},  {"Zgemm3m", "ZGEMM3M "}, {"SgemmEx", "SGEMM_EX "},
+        {"CgemmEx", "CGEMM_EX "}, {"Cgemm3mEx", "CGEMM "}};
+    const char *routine = entry->factor_type == NO_TYPE ? "GEMM_EX " : entry->stem;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(entry->stem, names[i][0]) == 0)
+            routine = names[i][1];
+    return blas_illegal(entry->function, routine, parameter, cause);
+}
+
 cublasStatus_t gemm_check_sizes(const GemmEntry *entry, const Gemm *call) {
     const GemmForm *form = entry->form;
     const struct {
@@ -63,7 +78,7 @@ cublasStatus_t gemm_check_sizes(const GemmEntry *entry, const Gemm *call) {
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         if (rules[i].is_wrong)
-            return blas_illegal(entry->function, entry->routine, rules[i].parameter, rules[i].cause);
+            return gemm_illegal(entry, rules[i].parameter, rules[i].cause);
     return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -80,6 +95,8 @@ static Matrices matrices(const GemmEntry *entry, const void *address, cudaDataTy
 
 cublasStatus_t gemm_submit(const GemmEntry *entry, cublasHandle_t handle, const Gemm *call,
                            const ProductTypes *types) {
+    if (!call->m || !call->n)
+        return CUBLAS_STATUS_SUCCESS;
     if (!call->alpha || !call->beta)
         return blas_fail(entry->function, CUBLAS_STATUS_INVALID_VALUE, "alpha or beta is NULL");
     bool is_on_device = handle->pointer_mode == CUBLAS_POINTER_MODE_DEVICE;
@@ -125,26 +142,17 @@ static cublasStatus_t multiply(GemmEntry entry, cublasHandle_t handle, Gemm call
 
 static const GemmForm gemm = {8, 10, 13}, gemm3m = {8, 10, 13},
                       gemmBatched = {8, 10, 13, 14, .has_tables = true}, gemmStridedBatched = {8, 10, 13, 14},
-                      mixed_gemm = {9, 12, 16, .names_types = true},
+                      mixed_gemm = {8, 10, 13, .names_types = true},
                       gemmEx = {9, 12, 16, 0, 18, .names_types = true},
                       gemmBatchedEx = {9, 12, 16, 17, 19, .has_tables = true, .names_types = true},
                       gemmStridedBatchedEx = {9, 13, 18, 20, 22, .names_types = true};
 
-#define ROUTINE_NAME(T)                                                                                      \
-    _Generic((T *)0,                                                                                         \
-        __half *: "HGEMM ",                                                                                  \
-        float *: "SGEMM ",                                                                                   \
-        double *: "DGEMM ",                                                                                  \
-        cuComplex *: "CGEMM ",                                                                               \
-        cuDoubleComplex *: "ZGEMM ",                                                                         \
-        void *: "GEMM_EX ")
-
-#define GEMM_EXPORT(name, shape, form, I, T, R)                                                              \
+#define GEMM_EXPORT(name, stem, shape, form, I, T, R)                                                        \
     cublasStatus_t name(cublasHandle_t handle shape(GEMM_PARAMETER, I, T, R)) {                              \
-        return multiply((GemmEntry){#name, ROUTINE_NAME(T), &form, TYPE_CODE(T)}, handle,                    \
+        return multiply((GemmEntry){#name, stem, &form, TYPE_CODE(T)}, handle,                               \
                         (Gemm){shape(GEMM_FIELD, I, T, R)});                                                 \
     }
 #define DRYWARP_BLAS(name, version, shape, form, T, R)                                                       \
-    GEMM_EXPORT(cublas##name##version, shape, form, int, T, R)                                               \
-    GEMM_EXPORT(cublas##name##version##_64, shape, form, int64_t, T, R)
+    GEMM_EXPORT(cublas##name##version, #name, shape, form, int, T, R)                                        \
+    GEMM_EXPORT(cublas##name##version##_64, #name, shape, form, int64_t, T, R)
 #include <drywarp/api/cublas_products.def>

@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct {
     const char *function;
-    const char *routine; /* its name in the message about an illegal value */
+    const char *stem; /* without the prefix and the version, such as "Sgemm" */
     const GemmForm *form;
     cudaDataType factor_type; /* NO_TYPE if the compute type decides */
 } GemmEntry;
@@ -39,12 +39,13 @@ typedef struct {
         cuDoubleComplex *: CUDA_C_64F,                                                                       \
         void *: NO_TYPE)
 
-/* For the rows of the tables: each is an export with `int` sizes and one with `int64_t`. */
+/* These make the parameters of a shape, and pass them on. */
 #define GEMM_PARAMETER(Type, name) , Type name
 #define GEMM_FIELD(Type, name) .name = name,
 
 /* Fills in the types that the function's name and the handle's math mode decide. */
 void gemm_complete(const GemmEntry *entry, cublasHandle_t handle, Gemm *call);
+cublasStatus_t gemm_illegal(const GemmEntry *entry, int parameter, const char *cause);
 cublasStatus_t gemm_check_sizes(const GemmEntry *entry, const Gemm *call);
 cublasStatus_t gemm_submit(const GemmEntry *entry, cublasHandle_t handle, const Gemm *call,
                            const ProductTypes *types);

@@ -75,8 +75,7 @@ static cublasStatus_t multiply_groups(GemmEntry entry, cublasHandle_t handle, Gr
         return blas_fail(entry.function, CUBLAS_STATUS_NOT_SUPPORTED,
                          "groups need their factors on the host");
     if (groups.group_count < 0)
-        return blas_illegal(entry.function, entry.routine, entry.form->batch - 1,
-                            "the number of groups is negative");
+        return gemm_illegal(&entry, entry.form->batch - 1, "the number of groups is negative");
     if (groups.group_count && !has_arrays(&groups))
         return blas_fail(entry.function, CUBLAS_STATUS_INVALID_VALUE, "an array is NULL");
     return submit_groups(&entry, handle, &groups, call, types);
@@ -85,11 +84,10 @@ static cublasStatus_t multiply_groups(GemmEntry entry, cublasHandle_t handle, Gr
 static const GemmForm gemmGroupedBatched = {8, 10, 13, 15, .has_tables = true},
                       gemmGroupedBatchedEx = {9, 12, 16, 18, .has_tables = true, .names_types = true};
 
-#define GROUPS_EXPORT(name, routine, shape, form, I, T)                                                      \
+#define GROUPS_EXPORT(name, stem, shape, form, I, T)                                                         \
     cublasStatus_t name(cublasHandle_t handle shape(GEMM_PARAMETER, I, T, T)) {                              \
-        return multiply_groups(                                                                              \
-            (GemmEntry){#name, form.names_types ? "GEMM_EX " : routine, &form, TYPE_CODE(T)}, handle,        \
-            (Groups){sizeof(I), shape(GEMM_FIELD, I, T, T)});                                                \
+        return multiply_groups((GemmEntry){#name, stem, &form, TYPE_CODE(T)}, handle,                        \
+                               (Groups){sizeof(I), shape(GEMM_FIELD, I, T, T)});                             \
     }
 #define DRYWARP_BLAS(name, version, shape, form, T, R)                                                       \
     GROUPS_EXPORT(cublas##name, #name, shape, form, int, T)                                                  \

@@ -17,10 +17,9 @@ static const struct {
     EPILOGUE(BGRADA, NONE, SUMS_A),       EPILOGUE(BGRADB, NONE, SUMS_B),
 };
 
-/* DEFAULT may be added to any other. */
 static Verdict find_epilogue(cublasLtEpilogue_t code, Epilogue *epilogue) {
     for (size_t i = 0; i < COUNT_OF(epilogues); i++)
-        if ((epilogues[i].code | CUBLASLT_EPILOGUE_DEFAULT) == (code | CUBLASLT_EPILOGUE_DEFAULT)) {
+        if (epilogues[i].code == (code ? code : CUBLASLT_EPILOGUE_DEFAULT)) {
             *epilogue = (Epilogue){epilogues[i].activation, epilogues[i].bias_use};
             return (Verdict){0};
         }
@@ -99,6 +98,20 @@ static Verdict describe_input_scale(const LtMatmul *matmul, int index, Factor *f
     return (Verdict){0};
 }
 
+static bool is_along_k(cublasLtMatmulMatrixScale_t mode) {
+    return mode == CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F ||
+           mode == CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F;
+}
+
+static Verdict check_input_modes(cublasLtMatmulMatrixScale_t a, cublasLtMatmulMatrixScale_t b,
+                                 const Product *product) {
+    if ((a != b && !(is_along_k(a) && is_along_k(b))) || is_8_bit_float(product->d.type))
+        return invalid("the scale modes of A and B do not go with each other, or with the type of D");
+    if (a == CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F && a == b)
+        return unsupported("only one of A and B may have scales for blocks");
+    return product->batch > 1 ? unsupported("a batch has no vectors or blocks of scales") : (Verdict){0};
+}
+
 static Verdict check_scales(const LtMatmul *matmul, const Product *product) {
     const float *const *scales = matmul->scales;
     const cublasLtMatmulMatrixScale_t *modes = matmul->scale_modes;
@@ -114,9 +127,7 @@ static Verdict check_scales(const LtMatmul *matmul, const Product *product) {
     if (!is_8_bit_float(product->epilogue.auxiliary.type) &&
         (scales[SCALE_AUXILIARY] || matmul->largest_auxiliary))
         return invalid("only an auxiliary matrix of 8-bit floats has a scale and an amax");
-    if (has_input_modes && product->batch > 1)
-        return lt_decline("a batch with vectors or blocks of scales");
-    return (Verdict){0};
+    return has_input_modes ? check_input_modes(modes[SCALE_A], modes[SCALE_B], product) : (Verdict){0};
 }
 
 static Verdict describe_scales(const LtMatmul *matmul, Product *product) {
@@ -135,8 +146,7 @@ static Verdict describe_scales(const LtMatmul *matmul, Product *product) {
 Verdict lt_describe_epilogue(const LtMatmul *matmul, Product *product) {
     REQUIRE(find_epilogue(matmul->epilogue, &product->epilogue));
     REQUIRE(check_epilogue(matmul, product));
-    if (product->epilogue.bias_use)
-        REQUIRE(describe_bias(matmul, product));
+    REQUIRE(describe_bias(matmul, product));
     if (matmul->epilogue & EPILOGUE_AUXILIARY)
         REQUIRE(describe_auxiliary(matmul, product));
     return describe_scales(matmul, product);

@@ -65,8 +65,7 @@ static Verdict read_term(const LtTransform *transform, const LtOperand *result, 
         return (Verdict){0};
     LtOperand term;
     REQUIRE(lt_read_layout(layout, operation, false, &term));
-    if (term.rows != result->rows || term.columns != result->columns || term.batch != result->batch ||
-        !given_factor)
+    if (term.rows != result->rows || term.columns != result->columns || !given_factor)
         return invalid("the matrices differ in size, or a factor is NULL");
     if (!can_transform(transform->scale_type, term.matrices.type, result->matrices.type))
         return unsupported("cuBLASLt has no transform of these types");
@@ -82,6 +81,8 @@ static Verdict describe_sum(const LtTransform *transform, const void *alpha, con
                             WeightedSum *sum) {
     if (!transform || !C || (!a_layout && !b_layout))
         return invalid("the descriptor, C, or both A and B are NULL");
+    if (A && A == B)
+        return invalid("A and B are one matrix");
     if (transform->pointer_mode > CUBLASLT_POINTER_MODE_DEVICE)
         return lt_decline("a vector of factors in cublasLtMatrixTransform");
     LtOperand c;

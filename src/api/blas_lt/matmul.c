@@ -6,8 +6,9 @@ Verdict lt_check_types(cublasComputeType_t compute_type, cudaDataType scale_type
     const ProductTypes *row = product_types(FROM_LT, compute_type, types[0], types[1], types[3]);
     if (!row)
         return unsupported("cuBLASLt has no product of these types");
-    if (types[2] != row->c && !(is_8_bit_float(row->d) && types[2] == CUDA_R_16BF))
-        return invalid("the type of C does not go with that of D");
+    bool has_8_bit_floats = is_8_bit_float(row->d);
+    if (types[2] != row->c && !(has_8_bit_floats && types[2] == CUDA_R_16BF))
+        return (has_8_bit_floats ? unsupported : invalid)("the type of C does not go with that of D");
     return scale_type == row->factor ? (Verdict){0}
                                      : invalid("the scale type does not go with the other types");
 }
@@ -37,6 +38,8 @@ static Verdict check_modes(const LtMatmul *matmul, const Product *product) {
                         product->d.type == CUDA_R_8I;
     if (matmul->pointer_mode > CUBLASLT_POINTER_MODE_DEVICE && !takes_vector)
         return unsupported("these types have no such pointer mode");
+    if (takes_vector && product->d.is_transposed)
+        return lt_decline("a vector of factors with D in CUBLASLT_ORDER_ROW");
     return (Verdict){0};
 }
 
@@ -48,7 +51,7 @@ Verdict lt_describe_product(cublasLtMatmulDesc_t operation, const cublasLtMatrix
     LtOperand a, b, c, d;
     REQUIRE(lt_read_layout(layouts[0], matmul->operation_a, false, &a));
     REQUIRE(lt_read_layout(layouts[1], matmul->operation_b, false, &b));
-    REQUIRE(lt_read_layout(layouts[2], CUBLAS_OP_N, true, &c));
+    REQUIRE(lt_read_layout(layouts[2] ? layouts[2] : layouts[3], CUBLAS_OP_N, true, &c));
     REQUIRE(lt_read_layout(layouts[3], CUBLAS_OP_N, false, &d));
     REQUIRE(check_sizes(&a, &b, &c, &d));
     *product = (Product){d.rows,     d.columns,  a.columns,
@@ -99,6 +102,8 @@ static Verdict multiply(cublasLtHandle_t handle, cublasLtMatmulDesc_t operation,
     product.d.address = addresses[3];
     REQUIRE(take_factors((const LtMatmul *)operation, alpha, beta, &product));
     REQUIRE(check_pointers((const LtMatmul *)operation, &product));
+    if (!product.m || !product.n || !product.batch)
+        return (Verdict){CUBLAS_STATUS_EXECUTION_FAILED, "D is empty"};
     return product_submit("cublasLtMatmul", stream, &product);
 }
 

@@ -77,19 +77,6 @@ VECTORIZED static void activate(const Epilogue *epilogue, double *values, Span s
 
 /* ---- A span of D ---- */
 
-/* Integers wrap around, where all else saturates. */
-VECTORIZED static void finish_integers(const ProductRun *run, const double *sums, Span span) {
-    const Product *product = &run->product;
-    Run values;
-    uint32_t alpha = (int32_t)creal(factor_value(&product->alpha)),
-             beta = (int32_t)creal(factor_value(&product->beta));
-    if (run->reads_c)
-        load_span(values, &product->c, span);
-    for (int64_t i = 0; i < span.count; i++)
-        values[i] = (int32_t)(alpha * (int32_t)sums[i] + (run->reads_c ? beta * (int32_t)values[i] : 0));
-    store_span(&product->d, values, span);
-}
-
 static void apply_input_scales(const Epilogue *epilogue, double *sums, Span span) {
     apply_factor(sums, false, &epilogue->scale_a, span);
     /* A vector for B has an element for each column. */
@@ -102,10 +89,7 @@ static void apply_input_scales(const Epilogue *epilogue, double *sums, Span span
 void finish_span(ProductRun *run, double *sums, Span span) {
     const Product *product = &run->product;
     const Epilogue *epilogue = &product->epilogue;
-    if (product->alpha.place.type == CUDA_R_32I) {
-        finish_integers(run, sums, span);
-        return;
-    }
+
     apply_input_scales(epilogue, sums, span);
     bool are_complex = is_complex(run->work_type);
     apply_factor(sums, are_complex, &product->alpha, span);
@@ -124,6 +108,8 @@ void finish_span(ProductRun *run, double *sums, Span span) {
     if (epilogue->largest_d)
         note_largest(&run->largest_d, sums, span.count);
     apply_factor(sums, false, &epilogue->scale_d, span);
+    if (product->d.type == CUDA_R_32I)
+        wrap_integers(sums, span.count, 32);
     store_span(&product->d, sums, span);
 }
 

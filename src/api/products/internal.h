@@ -49,8 +49,11 @@ bool has_misaligned_member(const char *function, const char *name, const Matrice
 bool list_factor(Operands *operands, const char *name, const Factor *factor, int64_t length, int64_t batch);
 /* 1 for one that is absent, or a vector. */
 double complex factor_value(const Factor *factor);
-/* Multiplies by the value, or by the vector's elements for those rows. */
+/* Multiplies by the value, or by the vector's elements for those rows. A factor of 32-bit integers wraps
+ * around. */
 void apply_factor(double *values, bool are_complex, const Factor *factor, Span span);
+/* Drops the fractions, and all but the low bits. */
+void wrap_integers(double *values, int64_t count, unsigned width);
 void add_run(double *values, const double *terms, int64_t count);
 /* Adds the factor times the matrix's elements. */
 void add_weighted(double *values, const Factor *factor, const Matrices *matrices, Span span);

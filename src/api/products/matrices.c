@@ -142,13 +142,21 @@ VECTORIZED void apply_factor(double *values, bool are_complex, const Factor *fac
         load_span(vector, &factor->place, (Span){span.member, span.row, 0, span.count});
     else if (value == 1)
         return;
-    if (are_complex)
+    if (factor->place.type == CUDA_R_32I)
+        for (int64_t i = 0; i < span.count; i++)
+            values[i] = (int32_t)((uint32_t)(int32_t)creal(value) * (int32_t)values[i]);
+    else if (are_complex)
         for (int64_t i = 0; i < span.count; i++)
             ((double complex *)values)[i] *=
                 factor->kind == FACTOR_VECTOR ? ((double complex *)vector)[i] : value;
     else
         for (int64_t i = 0; i < span.count; i++)
             values[i] *= factor->kind == FACTOR_VECTOR ? vector[i] : creal(value);
+}
+
+VECTORIZED void wrap_integers(double *values, int64_t count, unsigned width) {
+    for (int64_t i = 0; i < count; i++)
+        values[i] = sign_extend((int64_t)values[i], width);
 }
 
 VECTORIZED void add_run(double *values, const double *terms, int64_t count) {

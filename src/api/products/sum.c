@@ -1,6 +1,7 @@
 /* The weighted sum of two batches of matrices, each in a type and an order of its own. */
 #include "api/products/internal.h"
 
+#include <math.h>
 #include <string.h>
 
 /* So many columns use each cache line of a transposed matrix in full. */
@@ -20,6 +21,13 @@ static int64_t plan_sum(void *data, uint32_t step) {
     return step ? ROUTINE_ENDS : divide_up(sum->columns, PART_COLUMNS) * sum->batch;
 }
 
+/* As a cast does on a GPU: a float saturates at 32 bits, and then loses what does not fit. */
+static void cast_to_integers(const WeightedSum *sum, double *values, int64_t count) {
+    for (int64_t i = 0; sum->alpha.place.type == CUDA_R_32F && i < count; i++)
+        values[i] = isnan(values[i]) ? 0 : fmin(fmax((float)values[i], INT32_MIN), INT32_MAX);
+    wrap_integers(values, count, 8 * element_size(sum->c.type));
+}
+
 static void run_sum_part(void *data, uint32_t step, uint64_t part) {
     (void)step;
     const WeightedSum *sum = data;
@@ -34,6 +42,8 @@ static void run_sum_part(void *data, uint32_t step, uint64_t part) {
                 add_weighted(values, &sum->alpha, &sum->a, span);
             if (factor_value(&sum->beta) != 0)
                 add_weighted(values, &sum->beta, &sum->b, span);
+            if (sum->c.type == CUDA_R_8I || sum->c.type == CUDA_R_32I)
+                cast_to_integers(sum, values, span.count);
             store_span(&sum->c, values, span);
         }
 }

@@ -218,8 +218,10 @@ static void types_and_epilogues() {
         }
     for (int epilogue : {32, 36, 164, 192, 208})
         TRY(c.epilogue = epilogue, c.shows_values = true, c.unit = 0.0625, c.beta = 0.5);
-    TRY(c.epilogue = 134, c.m = 300, c.n = 200, c.k = 100);
-    TRY(c.epilogue = 134, c.m = 13);
+    TRY(c.epilogue = 134, c.m = 384, c.n = 200, c.k = 100);
+    TRY(c.epilogue = 6, c.m = 13, c.k = 7);
+    TRY(c.epilogue = 4, c.m = 600, c.n = 530, c.k = 24, c.gap_d = 1);
+    TRY(c = typed(BF16, BF16), c.bias = &F32);
     TRY(c.epilogue = 152, c.m = 300, c.n = 200, c.k = 100);
     TRY(c.epilogue = 4, c.batch = 3);
     TRY(c.epilogue = 4, c.batch = 3, c.bias_stride = 48);
@@ -273,6 +275,8 @@ static void layouts() {
     TRY(c.batch = 3, c.pointer_arrays = true, c.epilogue = 2);
     TRY(c.batch = 3, c.batch_a = 1);
     TRY(c.batch = 3, c.batch_a = 2);
+    TRY(c.n = 0);
+    TRY(c.batch = 0);
     TRY(c.extra_k = 1);
     TRY(c.extra_d = 1);
     TRY(c.gap_a = -1);
@@ -334,7 +338,7 @@ static void factors_and_scales() {
     TRY(c = typed(E4M3, F32), c.epilogue = 4, c.bias = &BF16);
     TRY(c = typed(E4M3, F32), c.epilogue = 4, c.bias = &F32);
     TRY(c = typed(E4M3, BF16), c.scales = 3, c.mode_a = c.mode_b = 3);
-    for (int modes : {0x44, 0x45, 0x54}) {
+    for (int modes : {0x44, 0x45, 0x54, 0x55}) {
         printf("modes %x, ", modes);
         TRY(c = typed(E4M3, F32), c.scales = 3, c.mode_a = modes / 16, c.mode_b = modes % 16, c.m = 256,
             c.n = 256, c.k = 640);
@@ -343,6 +347,9 @@ static void factors_and_scales() {
     TRY(c = eight_bit(E5M2, E4M3, F32, F32), c.is_decoding = true);
     TRY(c = typed(E4M3, BF16), c.scales = 3, c.mode_a = c.mode_b = 2);
     TRY(c = typed(E5M2, BF16));
+    TRY(c = typed(E4M3, BF16), c.scales = 3, c.mode_a = 3);
+    TRY(c = typed(E4M3, BF16), c.scales = 3, c.mode_a = c.mode_b = 3, c.order_c = c.order_d = 1);
+    TRY(c = typed(I8, I8, 72), c.pointer_mode = 4, c.batch = 2, c.alpha_stride = 48, c.epilogue = 6);
     TRY(c = eight_bit(E4M3, E4M3, F32, E4M3));
     TRY(c = typed(E4M3, BF16), c.epilogue = 160, c.scales = 96);
 }
@@ -461,7 +468,7 @@ static void descriptors() {
     cublasLtMatmulDescInit(operation, CUBLAS_COMPUTE_32F, CUDA_R_32F);
     cublasLtMatmulPreferenceInit(preference);
 
-    Array a(F32, 320, 1), d(F32, 320, 2);
+    Array a(F32, 320, 1), d(F32, 320, 2), e(F32, 320, 3);
     float one = 1;
     int id, found;
     cublasLtMatmulAlgo_t algorithm;
@@ -477,11 +484,24 @@ static void descriptors() {
     SHOW(cublasLtMatmulAlgoGetHeuristic(handle, operation, layout, layout, layout, layout, preference, 1,
                                         &result, &found));
     algorithm = result.algo;
+    int splits = 0;
+    size_t size = 0;
+    SHOW(
+        cublasLtMatmulAlgoConfigGetAttribute(&algorithm, CUBLASLT_ALGO_CONFIG_SPLITK_NUM, &splits, 4, &size));
+    SHOW(cublasLtMatmulAlgoConfigSetAttribute(&algorithm, CUBLASLT_ALGO_CONFIG_SPLITK_NUM, &splits, 4));
+    SHOW(cublasLtMatmulAlgoConfigSetAttribute(&algorithm, CUBLASLT_ALGO_CONFIG_ID, &id, 4));
+    SHOW(cublasLtMatmulAlgoCapGetAttribute(&algorithm, CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS, nullptr, 0,
+                                           &size));
+    printf("%zu bytes\n", size);
     SHOW(cublasLtMatmulAlgoCheck(handle, operation, layout, layout, layout, layout, &algorithm, &result));
     SHOW(cublasLtMatmul(handle, operation, &one, a, layout, a, layout, &one, a, layout, d, layout, &algorithm,
                         nullptr, 0, 0));
     SHOW(cublasLtMatmul(nullptr, operation, &one, a, layout, a, layout, &one, a, layout, d, layout, nullptr,
                         nullptr, 0, 0));
+    float zero = 0;
+    SHOW(cublasLtMatmul(handle, operation, &one, a, layout, d, layout, &zero, nullptr, nullptr, e, layout,
+                        nullptr, nullptr, 0, 0));
+    printf("hash %08x\n", e.hash());
     // A handle of cuBLAS serves too.
     cublasHandle_t blas;
     cublasCreate(&blas);
