@@ -1,0 +1,163 @@
+// What the steps of all ladders share: buffers, checking and timing.
+//
+//   ./step              checks itself at small, awkward sizes
+//   ./step 1000 300     checks itself at that size, with one launch to profile
+//   ./step --time       checks and times itself at a large size, or at the one that follows
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <cuda_runtime.h>
+#include <vector>
+
+#define CHECK(call) check_status(call, #call)
+
+inline void check_status(cudaError_t status, const char *call) {
+    if (status != cudaSuccess) {
+        printf("FAILED: %s gave %s\n", call, cudaGetErrorName(status));
+        exit(1);
+    }
+}
+
+__host__ __device__ constexpr int divide_up(int count, int share) {
+    return (count + share - 1) / share;
+}
+
+// The same elements on the host and on the device.
+template <class T> struct Buffer {
+    std::vector<T> host;
+    T *device = nullptr;
+
+    // For results. Every byte starts as 0xff, which as a float is a NaN.
+    explicit Buffer(size_t count) : host(count) {
+        CHECK(cudaMalloc(&device, bytes()));
+        CHECK(cudaMemset(device, 0xff, bytes()));
+    }
+    // For inputs: numbers from -1 to 1, which the seed decides.
+    Buffer(size_t count, unsigned seed) : Buffer(count) {
+        for (T &value : host) {
+            seed = seed * 1664525 + 1013904223;
+            value = T(float(seed >> 8) / (1 << 23) - 1);
+        }
+        upload();
+    }
+    Buffer(const Buffer &) = delete;
+    ~Buffer() {
+        cudaFree(device);
+    }
+
+    size_t bytes() const {
+        return host.size() * sizeof(T);
+    }
+    void upload() {
+        CHECK(cudaMemcpy(device, host.data(), bytes(), cudaMemcpyHostToDevice));
+    }
+    void download() {
+        CHECK(cudaMemcpy(host.data(), device, bytes(), cudaMemcpyDeviceToHost));
+    }
+};
+
+// Says what is wrong, if anything is. A NaN is never close.
+inline bool is_close(double seen, double wanted, double tolerance, size_t index) {
+    if (std::abs(seen - wanted) <= tolerance)
+        return true;
+    printf("element %zu is %g, and should be %g\n", index, seen, wanted);
+    return false;
+}
+
+// Checks all elements of a small result, and some thousands of a large one, whose reference would take
+// minutes.
+template <class Test> bool holds_for_sample(size_t count, Test test) {
+    size_t step = count <= 1 << 17 ? 1 : count / 4099 | 1;
+    for (size_t index = 0; index < count; index += step)
+        if (!test(index))
+            return false;
+    return test(count - 1);
+}
+
+// The median of five batches of about 20 ms, after one that warms the card up.
+template <class Work> float milliseconds_of(Work work) {
+    cudaEvent_t start, end;
+    CHECK(cudaEventCreate(&start));
+    CHECK(cudaEventCreate(&end));
+    auto time_batch = [&](int count) {
+        CHECK(cudaEventRecord(start));
+        for (int turn = 0; turn < count; turn++)
+            work();
+        CHECK(cudaEventRecord(end));
+        CHECK(cudaEventSynchronize(end));
+        float elapsed = 0;
+        CHECK(cudaEventElapsedTime(&elapsed, start, end));
+        return elapsed / float(count);
+    };
+    int count = int(20 / std::max(time_batch(1), 0.01f)) + 1;
+    float times[6];
+    for (float &time : times)
+        time = time_batch(count);
+    std::sort(times + 1, times + 6);
+    CHECK(cudaEventDestroy(start));
+    CHECK(cudaEventDestroy(end));
+    return times[3];
+}
+
+// As many numbers as the problem has dimensions. The rest are 0.
+struct Size {
+    int x, y, z;
+};
+
+// A ladder's Problem has:
+//   DIMENSIONS, AWKWARD[] and LARGE   its sizes
+//   Problem(Size)                     makes its buffers
+//   void run()                        calls the step's `launch`
+//   bool is_right()                   compares the result with a plain C loop's
+//   double bytes(), operations()      the least that any solution must move and compute
+template <class Problem> bool solve(Size size, bool is_timed) {
+    Problem problem(size);
+    problem.run();
+    CHECK(cudaGetLastError());
+    bool is_right = problem.is_right();
+    const int sides[] = {size.x, size.y, size.z};
+    for (int axis = 0; axis < Problem::DIMENSIONS; axis++)
+        printf(axis ? " x %d" : "size %d", sides[axis]);
+    printf(": %s\n", is_right ? "right" : "wrong");
+    if (is_right && is_timed) {
+        double time = milliseconds_of([&] { problem.run(); });
+        printf("time: %.4f ms, %.0f GB/s, %.2f TFLOP/s\n", time, problem.bytes() / time / 1e6,
+               problem.operations() / time / 1e9);
+    }
+    return is_right;
+}
+
+// One number stands for all dimensions.
+inline bool read_size(int count, char **words, int dimensions, Size *size) {
+    int sides[3] = {};
+    for (int axis = 0; axis < dimensions && (count == 1 || count == dimensions); axis++) {
+        char *end = nullptr;
+        long side = strtol(words[axis % count], &end, 10);
+        sides[axis] = *end || side < 1 || side > 1 << 30 ? 0 : int(side);
+    }
+    *size = {sides[0], sides[1], sides[2]};
+    return std::count(sides, sides + dimensions, 0) == 0;
+}
+
+template <class Problem> int climb(int count, char **arguments) {
+    bool is_timed = count > 1 && strcmp(arguments[1], "--time") == 0;
+    int first = 1 + is_timed;
+    Size size = Problem::LARGE;
+    if (count > first && !read_size(count - first, arguments + first, Problem::DIMENSIONS, &size)) {
+        fprintf(stderr, "Usage: %s [--time] [SIZE], with a SIZE of 1 or %d whole numbers from 1 to 2^30\n",
+                arguments[0], Problem::DIMENSIONS);
+        return 2;
+    }
+    bool is_right = true;
+    if (count > 1)
+        is_right = solve<Problem>(size, is_timed);
+    else
+        for (Size awkward : Problem::AWKWARD)
+            is_right &= solve<Problem>(awkward, false);
+    puts(is_right ? "PASSED" : "FAILED");
+    return !is_right;
+}
