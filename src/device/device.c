@@ -44,7 +44,7 @@ static void describe_devices(void) {
         device->ordinal = visible_count;
         device->card = cards[visible_count];
         device->model = model;
-        device->model.attributes[ATTRIBUTE_PCI_BUS_ID] = device->card + 1;
+        device->model.attributes[ATTRIBUTE_PCI_BUS_ID] = card_bus(device->card);
         device->model.attributes[ATTRIBUTE_MULTI_GPU_BOARD_GROUP_ID] = device->card;
         card_uuid(device->card, device->uuid);
     }
@@ -79,6 +79,13 @@ int device_count(void) {
 
 Device *device_at(int ordinal) {
     return ordinal >= 0 && ordinal < device_count() ? &devices[ordinal] : NULL;
+}
+
+uint64_t card_memory_used(int card) {
+    for (const Device *device = devices; device < devices + MAX_DEVICES; device++)
+        if (device->memory_used && device->card == card)
+            return device->memory_used;
+    return 0;
 }
 
 unsigned device_capability(const Device *device) {

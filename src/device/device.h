@@ -99,6 +99,10 @@ Status devices_status(void);
 int device_count(void);
 /* NULL if there is no such device. */
 Device *device_at(int ordinal);
+/* 0 if the process has not used that card. Unlike the others here, this does not read the environment. */
+uint64_t card_memory_used(int card);
+void card_uuid(int card, uint8_t uuid[16]);
+int card_bus(int card);
 /* 90 for compute capability 9.0. */
 unsigned device_capability(const Device *device);
 /* The context that the runtime uses. It is made at the first call. */

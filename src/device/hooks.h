@@ -40,6 +40,25 @@ typedef struct {
     const char *error_name, *error_text; /* NULL after a success */
 } EndedCall;
 
+typedef enum {
+    ANNOTATION_PUSH, /* this and a pop give the range's depth in its domain; a pop gives -1 if there is none */
+    ANNOTATION_START, /* gives a number for the range, which is not 0 */
+    ANNOTATION_MARK,
+    ANNOTATION_POP,
+    ANNOTATION_END,    /* of the range with the number `subject` */
+    ANNOTATION_STREAM, /* names the stream with the id `subject` */
+} AnnotationKind;
+
+/* What the program says of itself through NVTX. The texts are any bytes, and last only for the call. */
+typedef struct {
+    AnnotationKind kind;
+    const char *domain, *name;
+    uint64_t subject;
+} Annotation;
+
+enum { MAX_ANNOTATION = 200 }; /* the bytes of a text that count */
+#define OTHER_ANNOTATIONS "(other names)" /* stands for those that there is no room for */
+
 /* An operand that one warp's wgmma reads from shared memory. */
 typedef struct {
     uint32_t warp, group;
@@ -56,6 +75,8 @@ typedef struct {
     void (*launch_refused)(const Launch *launch);
     void (*handle_is_stale)(const void *handle);
     void (*handle_destroyed)(const void *handle);
+    /* This may come before any other call of CUDA. */
+    int64_t (*annotated)(const Annotation *annotation);
 
     /* ---- Code ---- */
 

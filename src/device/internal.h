@@ -15,7 +15,6 @@
 
 /* ---- Devices and contexts ---- */
 
-void card_uuid(int card, uint8_t uuid[16]);
 /* The cards that a value of CUDA_VISIBLE_DEVICES, or NULL, leaves to the process. */
 Status cards_choose(const char *list, int card_count, int cards[MAX_DEVICES], int *count);
 

@@ -14,6 +14,10 @@ void card_uuid(int card, uint8_t uuid[UUID_SIZE]) {
     memcpy(uuid + 1, "drywarp", sizeof "drywarp");
 }
 
+int card_bus(int card) {
+    return card + 1;
+}
+
 static bool uuid_starts_with(int card, const char *text, size_t length) {
     uint8_t uuid[UUID_SIZE];
     char digits[2 * UUID_SIZE + 1];

@@ -27,6 +27,14 @@ void library_call_failed(const char *function, unsigned status, const char *stat
     core()->call_failed((EndedCall){function, status, status_name, cause});
 }
 
+int64_t library_annotate(Annotation annotation) {
+    return core()->annotate(annotation);
+}
+
+uint64_t library_memory_used(int card) {
+    return dlopen("libdrywarp.so", RTLD_LAZY | RTLD_NOLOAD) ? core()->memory_used(card) : 0;
+}
+
 void *library_open_dependency(const char *file, const char *package) {
     void *opened = dlopen(file, RTLD_NOW | RTLD_LOCAL);
     if (!opened)

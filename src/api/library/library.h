@@ -23,6 +23,10 @@ unsigned library_worker_count(void);
 
 /* Tells a tool of a call that fails. The strings last for ever. */
 void library_call_failed(const char *function, unsigned status, const char *status_name, const char *cause);
+/* Tells a tool of a range or a mark. A stream is given by its handle. */
+int64_t library_annotate(Annotation annotation);
+/* What this process has allocated on a card. Asking neither loads the core nor fixes the visible devices. */
+uint64_t library_memory_used(int card);
 
 /* Opens, privately, a library of the system's that one of ours stands on. If that fails it says so, and which
  * package has it, and gives NULL. */

@@ -11,6 +11,8 @@ typedef struct {
     void *(*storage)(uint64_t address);
     unsigned (*worker_count)(void);
     void (*call_failed)(EndedCall call);
+    int64_t (*annotate)(Annotation annotation);
+    uint64_t (*memory_used)(int card);
 } LibraryTable;
 
 /* In the core only. */

@@ -19,5 +19,16 @@ static void announce_failure(EndedCall call) {
     HOOK(call_ended, &call);
 }
 
+/* The default streams keep their names. */
+static int64_t annotate(Annotation annotation) {
+    if (annotation.kind == ANNOTATION_STREAM) {
+        const Stream *stream = handle_find(HANDLE_STREAM, (void *)annotation.subject);
+        if (!stream)
+            return -1;
+        annotation.subject = stream_info(stream)->id;
+    }
+    return hooks.annotated ? hooks.annotated(&annotation) : -1;
+}
+
 const LibraryTable library_table = {&runtime_table, submit_routine, memory_storage, scheduler_worker_count,
-                                    announce_failure};
+                                    announce_failure, annotate, card_memory_used};

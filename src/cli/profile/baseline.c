@@ -60,6 +60,28 @@ static bool add_transfer_counts(Arena *arena, json_t *sums, const json_t *transf
 }
 
 #define TRANSFERS "transfers"
+#define CALLS "library_calls"
+#define FUNCTION "function "
+
+/* All sizes of one function add up. */
+static bool add_call_counts(Arena *arena, json_t *subjects, const json_t *calls) {
+    bool is_valid = json_is_array(calls);
+    for (size_t index = 0; is_valid && index < json_array_size(calls); index++) {
+        const json_t *call = json_array_get(calls, index);
+        const char *name = json_string_value(json_object_get(call, "function"));
+        json_t *sums = name ? subject_of(subjects, arena_format(arena, FUNCTION "%s", name)) : NULL;
+        is_valid = sums && add_count(sums, "calls", json_object_get(call, "calls")) &&
+                   add_count(sums, "operations", json_object_get(call, "operations"));
+    }
+    return is_valid;
+}
+
+static bool has_functions(json_t *subjects) {
+    void *member = json_object_iter(subjects);
+    while (member && !starts_with(json_object_iter_key(member), FUNCTION))
+        member = json_object_iter_next(subjects, member);
+    return member;
+}
 
 /* Fills `subjects` with {"kernel NAME": {"global_load.sectors": 1024, ...}, "transfers": {...}}. Overloads
  * of one name add up, so a changed parameter does not hide a kernel. Gives NULL, or what is wrong. */
@@ -81,6 +103,9 @@ static const char *flatten(Arena *arena, const json_t *document, json_t *subject
     }
     if (transfers && !add_transfer_counts(arena, subject_of(subjects, TRANSFERS), transfers))
         return "its \"" TRANSFERS "\" are no list of counts";
+    const json_t *calls = json_object_get(document, CALLS);
+    if (calls && !add_call_counts(arena, subjects, calls))
+        return "its \"" CALLS "\" are no list of counts";
     return NULL;
 }
 
@@ -136,7 +161,7 @@ static void compare_subject(Comparison *comparison, const char *subject, json_t 
     }
 }
 
-/* Names those of `subjects` that `others` lacks, and counts the kernels that both have. */
+/* Names those of `subjects` that `others` lacks, and counts the kernels and functions that both have. */
 static uint32_t add_strangers(Page *page, json_t *subjects, const json_t *others, const char *remark) {
     uint32_t common = 0;
     for (void *member = json_object_iter(subjects); member;
@@ -156,6 +181,8 @@ bool meets_baseline(const Profile *profile, json_t *baseline, const char *path, 
     Comparison comparison = {.tolerance = tolerance};
     Page *page = &comparison.page;
     json_t *document = profile_document(profile), *subjects = json_object();
+    if (!has_functions(baseline))
+        json_object_del(document, CALLS);
     flatten(&page->arena, document, subjects);
     add_strangers(page, subjects, baseline, "is not in the baseline, so it was not compared");
     bool overlaps = add_strangers(page, baseline, subjects, "of the baseline did not run");

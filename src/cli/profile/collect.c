@@ -33,15 +33,29 @@ static void add_kernel(Profile *profile, KernelRecord *record) {
     sum->nanoseconds += record->nanoseconds;
 }
 
+static void add_call(Profile *profile, const CallRecord *call) {
+    Arena *arena = profile->context->arena;
+    CallRecord *sum = map_get(&profile->calls_by_key, &call->key, sizeof call->key);
+    if (!sum) {
+        sum = ARENA_NEW(arena, CallRecord, 1);
+        sum->key = call->key;
+        map_put(arena, &profile->calls_by_key, &call->key, sizeof call->key, sum);
+        LIST_PUSH(arena, profile->calls, sum);
+    }
+    for (CallFigure figure = 0; figure < CALL_FIGURE_COUNT; figure++)
+        sum->figures[figure] += call->figures[figure];
+}
+
 /* A script may have chosen another card than the command. */
 static void add_timeline(Profile *profile, const TimelineRecord *timeline) {
     DeviceModel model;
     if (model_find(timeline->device, &model, &(Error){0})) {
-        if (profile->process_count && strcmp(model.key, profile->model.key) != 0)
+        if (profile->has_used_model && strcmp(model.key, profile->model.key) != 0)
             report("the program's processes use different cards; occupancy and advice are for the %s",
                    profile->model.key);
         else
             profile->model = model;
+        profile->has_used_model = true;
     }
     for (TransferKind kind = 0; kind < TRANSFER_KIND_COUNT; kind++) {
         for (int is_pageable = 0; is_pageable < 2; is_pageable++) {
@@ -51,7 +65,10 @@ static void add_timeline(Profile *profile, const TimelineRecord *timeline) {
                                sum->nanoseconds + more.nanoseconds};
         }
     }
-    schedule_moments(profile, timeline);
+    for (uint32_t index = 0; index < timeline->call_count; index++)
+        if (timeline->calls[index].figures[CALL_COUNT])
+            add_call(profile, &timeline->calls[index]);
+    add_ranges(profile, timeline, schedule_moments(profile, timeline));
     profile->omitted_spans += timeline->omitted_count;
     profile->process_count++;
 }
@@ -84,6 +101,12 @@ static int compare_kernels(const void *left, const void *right) {
     return time != other ? (time < other) - (time > other) : strcmp(first->signature, second->signature);
 }
 
+static int compare_calls(const void *left, const void *right) {
+    const CallRecord *first = *(CallRecord *const *)left, *second = *(CallRecord *const *)right;
+    uint64_t time = first->figures[CALL_NANOSECONDS], other = second->figures[CALL_NANOSECONDS];
+    return time != other ? (time < other) - (time > other) : memcmp(&first->key, &second->key, sizeof first->key);
+}
+
 bool collect_profile(Profile *profile, const char *workspace) {
     if (!read_files(profile, workspace, KERNEL_FILE_PREFIX) ||
         !read_files(profile, workspace, TIMELINE_FILE_PREFIX))
@@ -94,5 +117,8 @@ bool collect_profile(Profile *profile, const char *workspace) {
     if (profile->kernels.count)
         qsort((void *)profile->kernels.items, profile->kernels.count, sizeof(KernelProfile *),
               compare_kernels);
+    if (profile->calls.count)
+        qsort((void *)profile->calls.items, profile->calls.count, sizeof(CallRecord *), compare_calls);
+    list_ranges(profile, &profile->root);
     return true;
 }

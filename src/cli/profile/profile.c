@@ -94,12 +94,20 @@ static bool save_outputs(Profile *profile, bool has_passed) {
     return succeeded;
 }
 
+/* A program's own copy of NVTX opens this file at its first call. */
+static bool listen_to_nvtx(Context *context) {
+    const char *folder = plain_name(context, context->installation.libraries);
+    if (folder)
+        setenv("NVTX_INJECTION64_PATH", arena_format(context->arena, "%s/libnvToolsExt.so.1", folder), true);
+    return folder;
+}
+
 static bool run_profiled(Profile *profile, const Guest *guest, int *status) {
     Context *context = profile->context;
     const char *workspace = workspace_create(context);
     if (!workspace)
         return false;
-    bool succeeded = choose_tool(context, "profile", PROFILE_VARIABLE, workspace) &&
+    bool succeeded = choose_tool(context, "profile", PROFILE_VARIABLE, workspace) && listen_to_nvtx(context) &&
                      guest_supervise(context, guest, NULL, NULL, status) &&
                      collect_profile(profile, workspace);
     if (succeeded)

@@ -50,11 +50,29 @@ typedef struct {
     bool is_on_full_card; /* so the share is that of a larger grid */
 } Advice;
 
-/* A kernel or a transfer on the timeline. */
+/* The ranges with one name inside one parent, of all processes. */
+typedef struct Range {
+    const char *domain, *name; /* the first is empty for the default one */
+    RangeKind kind;
+    uint32_t level; /* 1 for the outermost */
+    uint64_t figures[RANGE_FIGURE_COUNT];
+    LIST(struct Range *) children; /* in the order of their first use */
+} Range;
+
+/* A range on the timeline: from the start of the first work that was submitted in it to the end of the last. */
+typedef struct {
+    const Range *range;
+    uint32_t process, row; /* those of one row do not overlap */
+    uint64_t start, end;
+} RangeSpan;
+
+/* A kernel, a library's call or a transfer on the timeline. */
 typedef struct {
     uint32_t process, device,
         stream;                  /* the first and the last count from 0, in the order of their first use */
-    const KernelProfile *kernel; /* NULL for a transfer */
+    const KernelProfile *kernel; /* or NULL, like the next two */
+    const CallRecord *call;
+    const char *stream_name; /* that the program has given */
     const Moment *moment;
     uint64_t start;
 } Span;
@@ -69,11 +87,18 @@ typedef struct {
     Transfers transfers[TRANSFER_KIND_COUNT][2];
     LIST(Span) spans;
     uint64_t omitted_spans;
+    LIST(CallRecord *) calls; /* the slowest first */
+    Range root;
+    LIST(const Range *) ranges; /* each before its children */
+    Map calls_by_key, ranges_by_key;
+    LIST(RangeSpan) range_spans;
+    uint64_t omitted_ranges, stray_ends;
+    bool has_used_model;
     uint32_t process_count;
     LIST(Advice) advice; /* the dearest first */
 } Profile;
 
-/* ---- Reading the records: collect.c, totals.c, assembler.c, schedule.c ---- */
+/* ---- Reading the records: collect.c, totals.c, assembler.c, schedule.c, ranges.c ---- */
 
 bool collect_profile(Profile *profile, const char *workspace);
 /* Fills in all of a kernel but its view. */
@@ -81,7 +106,17 @@ void total_kernel(Profile *profile, KernelProfile *kernel);
 Words source_lines(Profile *profile, const char *path);
 /* Asks ptxas, if there is one, for the registers that are only estimated. */
 void ask_for_registers(Profile *profile, const char *workspace);
-void schedule_moments(Profile *profile, const TimelineRecord *timeline);
+typedef struct {
+    uint64_t start, end;
+    uint64_t reached; /* the end of the work or the wait that came last before this moment */
+    bool has_span;
+} MomentTimes;
+
+/* Gives the times of each moment, and of one more at the end. */
+const MomentTimes *schedule_moments(Profile *profile, const TimelineRecord *timeline);
+void add_ranges(Profile *profile, const TimelineRecord *timeline, const MomentTimes *times);
+/* Fills in the profile's list, with what is below that range. */
+void list_ranges(Profile *profile, const Range *parent);
 
 static inline uint64_t access_figure(const Totals *totals, AccessKind kind, Figure figure) {
     return totals->accesses[kind].figures[figure];
@@ -121,7 +156,7 @@ typedef struct {
 } Name;
 
 extern const Name access_names[ACCESS_KIND_COUNT], part_names[PART_COUNT], resource_names[RESOURCE_COUNT],
-    transfer_names[TRANSFER_KIND_COUNT], register_source_names[3];
+    transfer_names[TRANSFER_KIND_COUNT], register_source_names[3], unit_names[UNIT_COUNT];
 
 /* "1,024", "3.2 MB", "12.5 us". */
 const char *count_text(Arena *arena, uint64_t count);
@@ -133,6 +168,14 @@ const char *counted(Arena *arena, uint64_t count, const char *one, const char *m
 const char *extent_text(Arena *arena, const uint32_t size[3]);
 /* "sum.cu:12", or "line 40 of its PTX". */
 const char *line_name(Arena *arena, const Line *line);
+/* "cublasSgemm 64x64x32". */
+const char *call_name(Arena *arena, const CallRecord *call);
+bool is_compute_bound(const CallRecord *call);
+/* "CCCL: cub::DeviceScan". */
+const char *range_name(Arena *arena, const Range *range);
+const char *range_row_name(Arena *arena, const Profile *profile, const RangeSpan *span);
+/* What the ranges leave out. */
+Words range_notes(Arena *arena, const Profile *profile);
 const char *span_name(Arena *arena, const Span *span);
 const char *stream_name(Arena *arena, const Profile *profile, const Span *span);
 /* Where the hardware will differ from the counts, and what they leave out. */

@@ -7,6 +7,7 @@ enum { MAX_RUNNING = 32 };
 typedef struct {
     uint64_t end;
     uint32_t number; /* one more than that of its row, once it has had work */
+    const char *name;
 } StreamState;
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
+    const TimelineRecord *timeline;
     Map streams, events; /* StreamStates both */
     DeviceState devices[MAX_DEVICES];
     uint64_t host;
@@ -67,7 +69,7 @@ static uint64_t awaited_end(Schedule *schedule, const Moment *moment) {
     }
 }
 
-static void schedule_moment(Profile *profile, Schedule *schedule, const Moment *moment) {
+static MomentTimes schedule_moment(Profile *profile, Schedule *schedule, const Moment *moment) {
     DeviceState *device = &schedule->devices[moment->device];
     StreamState *stream = state_of(schedule, &schedule->streams, moment->stream);
     const uint64_t implied[] = {
@@ -78,11 +80,13 @@ static void schedule_moment(Profile *profile, Schedule *schedule, const Moment *
         moment->kind == MOMENT_KERNEL
             ? map_get(&profile->kernels_by_id, &moment->subject, sizeof moment->subject)
             : NULL;
-    if (moment->kind == MOMENT_TRANSFER || (kernel && moment->nanoseconds)) {
-        start = (kernel ? place_kernel : place_transfer)(device, moment, start);
+    const CallRecord *call = moment->kind == MOMENT_CALL ? &schedule->timeline->calls[moment->subject] : NULL;
+    bool has_span = moment->kind == MOMENT_TRANSFER || ((kernel || call) && moment->nanoseconds);
+    if (has_span) {
+        start = (kernel || call ? place_kernel : place_transfer)(device, moment, start);
         stream->number = stream->number ? stream->number : ++schedule->row_count;
         LIST_PUSH(schedule->arena, profile->spans,
-                  (Span){profile->process_count, moment->device, stream->number - 1, kernel, moment, start});
+                  (Span){profile->process_count, moment->device, stream->number - 1, kernel, call, stream->name, moment, start});
     }
     stream->end = start + moment->nanoseconds;
     device->end = larger(device->end, stream->end);
@@ -94,10 +98,20 @@ static void schedule_moment(Profile *profile, Schedule *schedule, const Moment *
         state_of(schedule, &schedule->events, moment->subject)->end = stream->end;
     if (moment->is_awaited || moment->is_pageable || moment->stream == HOST_STREAM)
         schedule->host = stream->end;
+    return (MomentTimes){start, stream->end, .has_span = has_span};
 }
 
-void schedule_moments(Profile *profile, const TimelineRecord *timeline) {
-    Schedule schedule = {profile->context->arena};
-    for (uint32_t index = 0; index < timeline->moment_count; index++)
-        schedule_moment(profile, &schedule, &timeline->moments[index]);
+const MomentTimes *schedule_moments(Profile *profile, const TimelineRecord *timeline) {
+    Schedule schedule = {profile->context->arena, timeline};
+    const RangesRecord *ranges = &timeline->ranges;
+    for (uint32_t index = 0; index < ranges->stream_count; index++)
+        state_of(&schedule, &schedule.streams, ranges->streams[index].id)->name = ranges->text + ranges->streams[index].name;
+    MomentTimes *times = ARENA_NEW(schedule.arena, MomentTimes, timeline->moment_count + 1);
+    for (uint32_t index = 0; index < timeline->moment_count; index++) {
+        uint64_t reached = times[index].reached;
+        times[index] = schedule_moment(profile, &schedule, &timeline->moments[index]);
+        times[index].reached = reached;
+        times[index + 1].reached = larger(schedule.host, times[index].has_span ? times[index].end : reached);
+    }
+    return times;
 }

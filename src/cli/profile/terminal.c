@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 enum { MAX_ADVICE = 3, MAX_KERNELS = 8, MAX_LINES = 5, MAX_NAME = 160, MAX_CODE = 80 };
+enum { MAX_SHOWN_CALLS = 12, MAX_SHOWN_RANGES = 24, MAX_RANGE_NAME = 80 };
 
 /* Of a kernel's time, for a line to be shown. */
 static const double least_share = 0.02;
@@ -29,6 +30,15 @@ static void add_advice(Page *page, const Advice *advice, uint32_t number) {
              advice->is_on_full_card ? " on a full card" : "");
     page_add(page, GREEN, "  cure: ");
     page_add(page, NULL, "%s\n", advice->cure);
+    page_add(page, NULL, "\n");
+}
+
+/* These end a section. */
+static void add_notes(Page *page, Words notes) {
+    for (uint32_t index = 0; index < notes.count; index++) {
+        page_add(page, GREEN, "  note: ");
+        page_add(page, NULL, "%s\n", notes.items[index]);
+    }
     page_add(page, NULL, "\n");
 }
 
@@ -141,12 +151,7 @@ static void add_kernel(Page *page, const Profile *profile, const KernelProfile *
     for (uint32_t index = 0; index < kernel->visited.count; index++)
         if (is_among_hottest(kernel, kernel->visited.items[index]))
             add_line(page, kernel, kernel->visited.items[index]);
-    Words notes = kernel_notes(arena, kernel);
-    for (uint32_t index = 0; index < notes.count; index++) {
-        page_add(page, GREEN, "  note: ");
-        page_add(page, NULL, "%s\n", notes.items[index]);
-    }
-    page_add(page, NULL, "\n");
+    add_notes(page, kernel_notes(arena, kernel));
 }
 
 /* ---- The whole ---- */
@@ -174,6 +179,69 @@ static void add_transfers(Page *page, const Profile *profile) {
         page_add(page, NULL, "\n");
 }
 
+static void add_calls(Page *page, const Profile *profile) {
+    Arena *arena = &page->arena;
+    if (!profile->calls.count)
+        return;
+    page_add(page, BOLD, "library calls");
+    page_add(page, NULL, ": each time is a roofline bound for the %s, and a real call takes longer\n", profile->model.key);
+    for (uint32_t index = 0; index < profile->calls.count && index < MAX_SHOWN_CALLS; index++) {
+        const CallRecord *call = profile->calls.items[index];
+        const uint64_t *figures = call->figures;
+        page_add(page, NULL, "  %s: %s, %s, %s read, %s written; at least %s for %s\n", call_name(arena, call),
+                 counted(arena, figures[CALL_COUNT], "call", NULL), counted(arena, figures[CALL_OPERATIONS], "operation", NULL),
+                 bytes_text(arena, figures[CALL_READ_BYTES]), bytes_text(arena, figures[CALL_WRITTEN_BYTES]),
+                 time_text(arena, (double)figures[CALL_NANOSECONDS]),
+                 is_compute_bound(call) ? unit_names[call->key.unit].text : "DRAM");
+    }
+    page_add(page, NULL, "\n");
+}
+
+static void add_range(Page *page, const Range *range) {
+    Arena *arena = &page->arena;
+    const uint64_t *figures = range->figures;
+    page_add(page, CYAN, "%*s%s", 2 * (int)range->level, "", plain_excerpt(arena, range_name(arena, range), MAX_RANGE_NAME));
+    page_add(page, NULL, ": %s", counted(arena, figures[RANGE_VISITS], range->kind == RANGE_MARK ? "mark" : "time", NULL));
+    if (figures[RANGE_NANOSECONDS])
+        page_add(page, NULL, ", ~%s", time_text(arena, (double)figures[RANGE_NANOSECONDS]));
+    if (figures[RANGE_LAUNCHES])
+        page_add(page, NULL, "; %s", counted(arena, figures[RANGE_LAUNCHES], "launch", "launches"));
+    if (figures[RANGE_TRANSFERS])
+        page_add(page, NULL, "; %s in %s", bytes_text(arena, figures[RANGE_BYTES]), counted(arena, figures[RANGE_TRANSFERS], "transfer", NULL));
+    if (figures[RANGE_CALLS])
+        page_add(page, NULL, "; %s, at the roofline bound of %s", counted(arena, figures[RANGE_CALLS], "library call", NULL),
+                 time_text(arena, (double)figures[RANGE_CALL_NANOSECONDS]));
+    page_add(page, NULL, "\n");
+}
+
+static int compare_times(const void *left, const void *right) {
+    uint64_t time = *(const uint64_t *)left, other = *(const uint64_t *)right;
+    return (time < other) - (time > other);
+}
+
+/* The costliest, in the program's order. No range costs more than its parent, unless that has ended first. */
+static void add_range_tree(Page *page, const Profile *profile) {
+    uint32_t count = profile->ranges.count, shown = smaller(count, MAX_SHOWN_RANGES), ties = 0;
+    Words notes = range_notes(&page->arena, profile);
+    if (!count && !notes.count)
+        return;
+    uint64_t *times = ARENA_NEW(&page->arena, uint64_t, count + 1);
+    for (uint32_t index = 0; index < count; index++)
+        times[index] = profile->ranges.items[index]->figures[RANGE_NANOSECONDS];
+    qsort(times, count, sizeof *times, compare_times);
+    for (uint32_t index = 0; index < shown; index++)
+        ties += times[index] == times[shown - 1];
+    page_add(page, BOLD, "ranges\n");
+    for (uint32_t index = 0; index < count; index++) {
+        uint64_t time = profile->ranges.items[index]->figures[RANGE_NANOSECONDS];
+        bool is_tie = time == times[shown - 1] && ties;
+        ties -= is_tie;
+        if (is_tie || time > times[shown - 1])
+            add_range(page, profile->ranges.items[index]);
+    }
+    add_notes(page, notes);
+}
+
 static void add_summary(Page *page, const Profile *profile) {
     Arena *arena = &page->arena;
     const char *patterns = getenv(KERNELS_VARIABLE);
@@ -181,13 +249,13 @@ static void add_summary(Page *page, const Profile *profile) {
     if (!profile->kernels.count && patterns && *patterns)
         page_add(page, NULL, "drywarp: no kernel that ran matches '%s'\n", patterns);
     else if (!profile->kernels.count)
-        page_add(page, NULL, "drywarp: the program launched no kernel\n");
+        page_add(page, NULL, "drywarp: the program launched no kernel%s\n", profile->calls.count ? " of its own" : "");
     else
         page_add(page, NULL,
                  "drywarp: %s, %s. Counts are exact for the PTX; ~ marks an estimate for the %s.\n",
                  counted(arena, profile->kernels.count, "kernel", NULL),
                  advice ? counted(arena, advice, "finding", NULL) : "no findings", profile->model.key);
-    if (profile->kernels.count > MAX_KERNELS || advice > MAX_ADVICE)
+    if (profile->kernels.count > MAX_KERNELS || advice > MAX_ADVICE || profile->calls.count > MAX_SHOWN_CALLS || profile->ranges.count > MAX_SHOWN_RANGES)
         page_add(page, NULL, "drywarp: only the costliest are shown; --html and --json have all\n");
 }
 
@@ -197,7 +265,9 @@ void show_profile(const Profile *profile) {
         add_advice(&page, &profile->advice.items[index], index + 1);
     for (uint32_t index = 0; index < profile->kernels.count && index < MAX_KERNELS; index++)
         add_kernel(&page, profile, profile->kernels.items[index]);
+    add_calls(&page, profile);
     add_transfers(&page, profile);
+    add_range_tree(&page, profile);
     add_summary(&page, profile);
     page_print(&page);
 }

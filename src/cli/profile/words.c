@@ -43,6 +43,14 @@ const Name register_source_names[] = {
     [REGISTERS_FROM_PTXAS] = {"ptxas", "from ptxas"},
 };
 
+const Name unit_names[] = {
+    [UNIT_F32] = {"f32", "f32 arithmetic"},
+    [UNIT_F64] = {"f64", "f64 arithmetic"},
+    [UNIT_TENSOR_32] = {"tensor_32", "the tensor cores in tf32"},
+    [UNIT_TENSOR_16] = {"tensor_16", "the tensor cores in 16 bits"},
+    [UNIT_TENSOR_8] = {"tensor_8", "the tensor cores in 8 bits"},
+};
+
 const char *count_text(Arena *arena, uint64_t count) {
     if (count < 1000)
         return arena_format(arena, "%u", (unsigned)count);
@@ -82,7 +90,44 @@ const char *line_name(Arena *arena, const Line *line) {
                       : arena_format(arena, "line %u of its PTX", line->number);
 }
 
+const char *call_name(Arena *arena, const CallRecord *call) {
+    const char *name = call->key.name;
+    for (size_t index = 0; index < COUNT_OF(call->key.sizes) && call->key.sizes[index]; index++)
+        name = arena_format(arena, "%s%c%llu", name, index ? 'x' : ' ', (unsigned long long)call->key.sizes[index]);
+    return call->key.is_rest ? arena_format(arena, "%s (other sizes)", name) : name;
+}
+
+bool is_compute_bound(const CallRecord *call) {
+    return call->figures[CALL_COMPUTE_NANOSECONDS] > call->figures[CALL_MEMORY_NANOSECONDS];
+}
+
+const char *range_name(Arena *arena, const Range *range) {
+    const char *name = *range->name ? range->name : "(no name)";
+    return *range->domain ? arena_format(arena, "%s: %s", range->domain, name) : name;
+}
+
+static const char *in_process(Arena *arena, const Profile *profile, const char *name, uint32_t process) {
+    return profile->process_count > 1 ? arena_format(arena, "%s in process %u", name, process + 1) : name;
+}
+
+const char *range_row_name(Arena *arena, const Profile *profile, const RangeSpan *span) {
+    return in_process(arena, profile, arena_format(arena, "ranges, row %u", span->row + 1), span->process);
+}
+
+Words range_notes(Arena *arena, const Profile *profile) {
+    Words notes = {0};
+    if (profile->omitted_ranges)
+        words_add(arena, &notes, arena_format(arena, "there was no room for %s: too deep, too many names, or too many open at once",
+                                              counted(arena, profile->omitted_ranges, "range", NULL)));
+    if (profile->stray_ends)
+        words_add(arena, &notes, arena_format(arena, "%s had no open range to end",
+                                              counted(arena, profile->stray_ends, "pop or end", "pops or ends")));
+    return notes;
+}
+
 const char *span_name(Arena *arena, const Span *span) {
+    if (span->call)
+        return call_name(arena, span->call);
     if (span->kernel)
         return span->kernel->name;
     return arena_format(arena, "%s, %s%s", transfer_names[span->moment->transfer].text,
@@ -116,8 +161,9 @@ const char *stream_name(Arena *arena, const Profile *profile, const Span *span) 
     const char *name = span->moment->manner == STREAM_LEGACY
                            ? "default stream"
                            : arena_format(arena, "stream %u", span->stream + 1);
+    if (span->stream_name)
+        name = arena_format(arena, "%s (%s)", name, printable_text(arena, span->stream_name));
     if (span->device)
         name = arena_format(arena, "%s of GPU %u", name, span->device);
-    return profile->process_count > 1 ? arena_format(arena, "%s in process %u", name, span->process + 1)
-                                      : name;
+    return in_process(arena, profile, name, span->process);
 }

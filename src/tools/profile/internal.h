@@ -49,6 +49,34 @@ uint32_t estimate_registers(const IrFunction *function, const PtxKernel *declara
 /* For each value of the function: how many shared loads ptxas will likely make one of, or 0. */
 uint8_t *find_merged_loads(Arena *arena, const IrFunction *function);
 
+/* ---- Ranges (ranges.c). All but the hook need the timeline's lock. ---- */
+
+/* The ranges that some work counts for. */
+typedef struct {
+    uint32_t thread, count;
+    uint16_t *ranges; /* for free() */
+} Scope;
+
+int64_t note_annotation(const Annotation *annotation);
+/* That of the calling thread or, for work that other work has started, a copy of that one's. */
+Scope scope_create(const Scope *inherited);
+void scope_charge(RangesRecord *record, const Scope *scope, const uint64_t figures[RANGE_FIGURE_COUNT]);
+/* In the child of a fork, which starts a record of its own. */
+void ranges_forget(void);
+
+/* ---- Libraries' calls (calls.c) ---- */
+
+typedef struct {
+    CallRecord *record; /* NULL if the work is no call */
+    uint64_t operations, read_bytes, written_bytes;
+} ProfiledCall;
+
+/* These two need the timeline's lock. The first gives NULL if there is no room. */
+CallRecord *find_call(TimelineRecord *timeline, const Routine *routine);
+/* Gives the call's roofline bound. */
+uint64_t record_call(const ProfiledCall *call, const Speeds *speeds);
+void note_operand(void *note, const Operand *operand, bool is_reached);
+
 /* ---- Launches (launches.c, watch.c) ---- */
 
 /* Atomics on lines whose numbers are equal modulo this count as contending. */
@@ -87,7 +115,7 @@ typedef struct Tally {
     uint64_t *heat; /* HEAT_SLOTS of them, from the first atomic on */
 } Tally;
 
-/* A launch's note. Work that is not profiled but may start more has one without a kernel. */
+/* A launch's note. A library's call has one without a kernel, as has work that is not profiled but may start more. */
 typedef struct {
     uint64_t number; /* never used again */
     ProfiledKernel *kernel;
@@ -99,12 +127,16 @@ typedef struct {
     uint64_t stream;
     Moment *moment; /* or NULL */
     Tally *_Atomic tallies;
+    bool is_launch, has_started;
+    Scope scope;
+    ProfiledCall call;
 } ProfiledLaunch;
 
-/* The caller has reset the floating-point state. */
-ProfiledLaunch *launch_begin(const Launch *request, uint64_t stream, Moment *moment);
+/* The caller has reset the floating-point state, and filled in the moment. */
+void launch_begin(ProfiledLaunch *launch, const Launch *request);
 Tally *launch_tally(ProfiledLaunch *launch, const JitBlock *block);
-void launch_end(void *note);
+/* Gives its estimated time. */
+uint64_t launch_end(ProfiledLaunch *launch);
 
 #define GLOBAL_WATCHER_NAME "profile_global_access"
 #define NEAR_WATCHER_NAME "profile_near_access"
@@ -114,5 +146,8 @@ void watch_install(void);
 /* ---- Streams (timeline.c) ---- */
 
 void timeline_install(void);
+/* The record is made at the first call. */
+TimelineRecord *timeline_lock(void);
+void timeline_unlock(void);
 
 #endif

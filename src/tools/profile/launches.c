@@ -26,11 +26,12 @@ static void move_to_file(ProfiledKernel *kernel, const Kernel *loaded) {
     pthread_mutex_unlock(&lock);
 }
 
-ProfiledLaunch *launch_begin(const Launch *request, uint64_t stream, Moment *moment) {
+void launch_begin(ProfiledLaunch *launch, const Launch *request) {
     static _Atomic uint64_t launch_count;
     const DeviceModel *model = &context_device(request->kernel->context)->model;
-    ProfiledLaunch *launch = heap_allocate(sizeof *launch);
-    *launch = (ProfiledLaunch){++launch_count, request->kernel->note, .stream = stream, .moment = moment};
+    Moment *moment = launch->moment;
+    launch->number = ++launch_count;
+    launch->kernel = request->kernel->note;
     move_to_file(launch->kernel, request->kernel);
     Shape *shape = &launch->shape;
     memcpy(shape->block_size, request->block_size, sizeof shape->block_size);
@@ -50,7 +51,6 @@ ProfiledLaunch *launch_begin(const Launch *request, uint64_t stream, Moment *mom
         moment->subject = launch->kernel->view.record->id;
         moment->share = (uint16_t)((smaller(blocks, room) * WHOLE_SHARE + room - 1) / room);
     }
-    return launch;
 }
 
 Tally *launch_tally(ProfiledLaunch *launch, const JitBlock *block) {
@@ -113,14 +113,11 @@ static void record_launch(ProfiledLaunch *launch, Tally *sum) {
     record->launches++;
     pthread_mutex_unlock(&lock);
     fesetenv(&theirs);
-    if (launch->moment)
-        launch->moment->nanoseconds = launch->shape.nanoseconds;
 }
 
 /* A launch that was dropped has no tallies. */
-void launch_end(void *note) {
-    ProfiledLaunch *launch = note;
-    Tally *sum = launch ? launch->tallies : NULL;
+uint64_t launch_end(ProfiledLaunch *launch) {
+    Tally *sum = launch->tallies;
     for (Tally *tally = sum; tally; tally = tally->next)
         for (uint32_t site = 0; site < launch->kernel->view.record->code.site_count; site++)
             end_streak(&tally->streaks[site], &tally->counts.sites[site]);
@@ -134,5 +131,5 @@ void launch_end(void *note) {
         free(sum->heat);
         free(sum);
     }
-    free(launch);
+    return launch->shape.nanoseconds;
 }

@@ -27,7 +27,8 @@ void profile_install(void) {
     }
     kernel_patterns = copy_of_variable(KERNELS_VARIABLE);
     hooks.instrument = profile_instrument;
-    hooks.ended = launch_end;
+    hooks.annotated = note_annotation;
+    hooks.operand_used = note_operand;
     watch_install();
     timeline_install();
 }

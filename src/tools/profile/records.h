@@ -205,6 +205,7 @@ typedef struct {
 
 typedef enum {
     MOMENT_KERNEL,       /* `subject` is the record's id */
+    MOMENT_CALL,         /* `subject` is the index of its CallRecord */
     MOMENT_TRANSFER,     /* `subject` counts bytes */
     MOMENT_RECORD,       /* of the event `subject` */
     MOMENT_AWAIT_EVENT,  /* the stream waits for it */
@@ -227,16 +228,95 @@ typedef struct {
     uint16_t share;     /* of the card's resident blocks that a kernel takes, out of WHOLE_SHARE */
     uint64_t stream, subject;
     uint64_t nanoseconds;
+    uint64_t thread; /* that asked, if that has ever begun a range */
 } Moment;
 
 enum { MAX_MOMENTS = 20000, WHOLE_SHARE = 1000 };
 
+/* ---- Libraries' calls ---- */
+
+typedef enum {
+    CALL_COUNT,
+    CALL_OPERATIONS,
+    CALL_READ_BYTES,
+    CALL_WRITTEN_BYTES,
+    CALL_COMPUTE_NANOSECONDS, /* at the peak of its unit, and the next at that of DRAM */
+    CALL_MEMORY_NANOSECONDS,
+    CALL_NANOSECONDS, /* the longer of the two, for each call */
+    CALL_FIGURE_COUNT
+} CallFigure;
+
+/* The calls of one function with the same sizes. */
 typedef struct {
-    char device[32];                             /* the model's key */
+    struct {
+        char name[56];
+        uint64_t sizes[4];
+        uint32_t unit;
+        uint32_t is_rest; /* it stands for all sizes that there was no room for */
+    } key;
+    uint64_t figures[CALL_FIGURE_COUNT];
+} CallRecord;
+
+/* The last ones are kept for the rest of each function's sizes. */
+enum { MAX_CALLS = 1280, MAX_SIZED_CALLS = 1024 };
+
+/* ---- Ranges and marks ---- */
+
+typedef enum { RANGE_PUSHED, RANGE_STARTED, RANGE_MARK, RANGE_KIND_COUNT } RangeKind;
+
+/* All but the first count the work that was submitted inside a range, at any depth. */
+typedef enum {
+    RANGE_VISITS,
+    RANGE_LAUNCHES,
+    RANGE_TRANSFERS,
+    RANGE_BYTES,
+    RANGE_CALLS,
+    RANGE_NANOSECONDS,
+    RANGE_CALL_NANOSECONDS, /* the calls' part of them */
+    RANGE_FIGURE_COUNT
+} RangeFigure;
+
+/* The ranges with one name inside one parent, which comes before them. Number 0 is the root. */
+typedef struct {
+    uint16_t parent, kind;
+    uint32_t child_count;
+    TextOffset domain, name;
+    uint64_t figures[RANGE_FIGURE_COUNT];
+} RangeRecord;
+
+/* One time that a range was open. */
+typedef struct {
+    uint16_t range;
+    uint16_t first_moment, end_moment; /* the second is MAX_MOMENTS until it ends */
+    uint16_t unused;
+    uint32_t thread; /* 0 if the work of all threads counts */
+} Visit;
+
+enum { MAX_RANGES = 4096, MAX_VISITS = 20000, MAX_NAMED_STREAMS = 256, MAX_NAMES_SIZE = 1 << 18 };
+
+typedef struct {
+    uint64_t omitted_count, omitted_visits; /* ranges that count nowhere, and those that have no Visit */
+    uint64_t stray_ends;
+    uint32_t count, visit_count, stream_count, text_size;
+    RangeRecord items[MAX_RANGES];
+    Visit visits[MAX_VISITS];
+    struct {
+        uint64_t id, name;
+    } streams[MAX_NAMED_STREAMS];
+    char text[MAX_NAMES_SIZE];
+} RangesRecord;
+
+/* ---- A process ---- */
+
+typedef struct {
+    char device[32]; /* the model's key; empty until a device is used */
     Transfers transfers[TRANSFER_KIND_COUNT][2]; /* pinned, then pageable */
-    uint64_t omitted_count;                      /* kernels and transfers past the last moment */
+    uint64_t omitted_count;                      /* of work past the last moment */
     uint32_t moment_count;
     Moment moments[MAX_MOMENTS];
+    uint32_t call_count;
+    CallRecord calls[MAX_CALLS];
+    RangesRecord ranges;
 } TimelineRecord;
 
 #endif

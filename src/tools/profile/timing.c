@@ -36,7 +36,7 @@ Speeds speeds_of(const DeviceModel *model) {
         index--;
     const int *attributes = model->attributes;
     double transfers = 2e-6 * attributes[ATTRIBUTE_MEMORY_CLOCK_RATE];
-    return (Speeds){
+    Speeds speeds = {
         .multiprocessors = attributes[ATTRIBUTE_MULTIPROCESSOR_COUNT],
         .clock = 1e-6 * attributes[ATTRIBUTE_CLOCK_RATE],
         .dram_bandwidth = transfers * attributes[ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH] / 8,
@@ -48,6 +48,18 @@ Speeds speeds_of(const DeviceModel *model) {
         .l2_size = (uint64_t)attributes[ATTRIBUTE_L2_CACHE_SIZE] * generations[index].l2_percentage / 100,
         .max_warps = attributes[ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR] / WARP_SIZE,
     };
+    /* Tensor cores have tf32 since 8.0 and, on the cards with many f64 lanes, double the rate of those. */
+    bool has_wide_types = model_capability(model) >= 80;
+    const double in_a_cycle[UNIT_COUNT] = {
+        [UNIT_F32] = 2 * speeds.f32_lanes,
+        [UNIT_F64] = (has_wide_types && speeds.f64_lanes >= 32 ? 4 : 2) * speeds.f64_lanes,
+        [UNIT_TENSOR_32] = has_wide_types ? speeds.matrix_operations / 2 : 2 * speeds.f32_lanes,
+        [UNIT_TENSOR_16] = speeds.matrix_operations,
+        [UNIT_TENSOR_8] = 2 * speeds.matrix_operations,
+    };
+    for (ArithmeticUnit unit = 0; unit < UNIT_COUNT; unit++)
+        speeds.unit_operations[unit] = in_a_cycle[unit] * speeds.multiprocessors * speeds.clock;
+    return speeds;
 }
 
 /* The multiprocessor with the most blocks decides. */

@@ -2,6 +2,7 @@
 #ifndef DRYWARP_TOOLS_PROFILE_TIMING_H
 #define DRYWARP_TOOLS_PROFILE_TIMING_H
 
+#include "device/routine.h"
 #include "tools/profile/records.h"
 
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     double link_bandwidth;
     double f32_lanes, f64_lanes; /* results of a multiprocessor in a cycle */
     double matrix_operations;    /* likewise, in dense f16 */
+    double unit_operations[UNIT_COUNT]; /* of the whole card in a nanosecond, at most */
     uint32_t l1_size;            /* with shared memory */
     uint64_t l2_size;            /* as much of it as holds different data */
     uint32_t max_warps;

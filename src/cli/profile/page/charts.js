@@ -2,7 +2,7 @@
 
 /** @typedef {{title: string, ticks: number[], label: (tick: number) => string, scale?: (value: number) => number}} Axis */
 /** @typedef {(x: number, y: number) => [number, number]} Place */
-/** @typedef {[start: number, length: number, subject: number | string, isPageable?: boolean]} Span */
+/** @typedef {[start: number, length: number, subject: number | string, style?: string]} Span */
 
 const CHART = { width: 360, height: 210, left: 46, right: 344, top: 22, bottom: 174 };
 
@@ -74,11 +74,12 @@ function roofline({ bandwidth, kernels }, kernel) {
 function track({ kernels }, spans, end, pixels, choose) {
   let covered = -Infinity;
   const shown = spans.filter(([start, length]) => start + length > covered && (covered = start + length + (2 * end) / pixels));
-  return element("div", { class: "track" }, shown.map(([start, length, subject, isPageable]) => {
-    const name = kernels[subject]?.name ?? subject;
-    const attributes = { title: `${name}: ~${time(length)}`, style: `left: ${(100 * start) / end}%; width: ${(100 * length) / end}%` };
+  return element("div", { class: "track" }, shown.map(([start, length, subject, style]) => {
+    const name = style ? subject : kernels[subject].name;
+    const title = style === "mark" ? name : `${name}: ${style === "call" ? "at least " : "~"}${time(length)}`;
+    const attributes = { title, style: `left: ${(100 * start) / end}%; width: ${(100 * length) / end}%` };
     return typeof subject === "number" ? element("button", { ...attributes, click: () => choose(subject) }, name)
-                                       : element("div", { ...attributes, class: isPageable ? "pageable" : "transfer" }, name);
+                                       : element("div", { ...attributes, class: style }, name);
   }));
 }
 
@@ -101,6 +102,8 @@ function timeline(profile, choose) {
   return element("section", { class: "card", id: "timeline" },
     element("label", {}, "Zoom", slider), view,
     remark(`~${time(end)} in all, if the host took no time. Blue is a kernel, green a transfer, and striped a transfer from or to pageable memory.`),
-    omitted > 0 && remark(`The timeline is full: it leaves out the last ${count(omitted)} kernels and transfers.`));
+    profile.library_calls.length > 0 && remark("Violet is a library's call, as long as its roofline bound."),
+    profile.ranges.length > 0 && remark("Grey is a range, as long as the work that was submitted in it. A red line is a mark."),
+    omitted > 0 && remark(`The timeline is full: it leaves out ${count(omitted)} kernels, calls, transfers and ranges.`));
 }
 

@@ -167,6 +167,29 @@ const transferList = element("section", { class: "card" }, table(
     bytes(transfer.bytes), count(transfer.calls), `~${time(transfer.estimated_nanoseconds)}`,
   ])));
 
+const callList = element("section", { class: "card", id: "calls" },
+  remark(`A roofline bound is the time that the operations take at the ${profile.device}'s peak, or the operands at that of its DRAM. A real call takes longer.`),
+  table(["Function", "Sizes", "Calls", "Operations", "Read", "Written", "Roofline bound", "Bound by"], profile.library_calls.map((call) => [
+    call.function, call.sizes?.join("×") ?? "other sizes", count(call.calls), count(call.operations), bytes(call.read_bytes),
+    bytes(call.written_bytes), time(call.roofline_nanoseconds), call.bound === "compute" ? names.units[call.unit] : "DRAM",
+  ])));
+
+/** @type {(ranges: any[], depth: number) => Child[][]} */
+const rangeRows = (ranges, depth) => ranges.flatMap((shown) => {
+  const name = [shown.domain, shown.name || "(no name)"].filter(Boolean).join(": ");
+  const label = element("span", { title: name, style: `padding-left: ${depth}em` }, name);
+  const cells = shown.kind === "mark" ? [counted(shown.count, "mark"), "", "", "", ""] : [
+    count(shown.count), `~${time(shown.estimated_nanoseconds)}`, count(shown.launches),
+    shown.transfers ? `${count(shown.transfers)} (${bytes(shown.transferred_bytes)})` : "0",
+    shown.library_calls ? `${count(shown.library_calls)} (bound: ${time(shown.roofline_nanoseconds)})` : "0",
+  ];
+  return [[label, ...cells], ...rangeRows(shown.ranges, depth + 1)];
+});
+
+const rangeList = element("section", { class: "card", id: "ranges" },
+  table(["Range", "Count", "Time", "Launches", "Transfers", "Library calls"], rangeRows(profile.ranges, 0)),
+  profile.range_notes && remark(`Note: ${profile.range_notes}.`));
+
 document.title = `${profile.program}: drywarp profile`;
 fill(document.body, {}, [
   element("h1", {}, `Profile of ${profile.program}`),
@@ -174,6 +197,8 @@ fill(document.body, {}, [
   profile.kernels.length ? adviceView() : remark("No kernel was profiled."),
   profile.kernels.length > 1 && [element("h2", {}, "Kernels"), kernelList],
   kernelView,
+  profile.library_calls.length > 0 && [element("h2", {}, "Library calls"), callList],
+  (profile.ranges.length > 0 || profile.range_notes) && [element("h2", {}, "Ranges"), rangeList],
   Object.keys(profile.timeline.streams).length > 0 && [element("h2", {}, "Timeline"), timeline(profile, goToKernel)],
   profile.transfers.length > 0 && [element("h2", {}, "Transfers"), transferList],
 ]);

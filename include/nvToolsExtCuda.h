@@ -1,0 +1,2 @@
+/* Where CUDA 12 also has this header. */
+#include <nvtx3/nvToolsExtCuda.h>
