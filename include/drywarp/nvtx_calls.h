@@ -1,5 +1,5 @@
-/* Defines NVTX's functions so that they need no library: each passes its call on to the function of its name in
- * the file that `drywarp profile` names, and does nothing elsewhere. */
+/* Defines NVTX's functions so that they need no library: each passes its call on to the function of its name
+ * in the file that `drywarp profile` names, and does nothing elsewhere. */
 #ifndef DRYWARP_NVTX_CALLS_H
 #define DRYWARP_NVTX_CALLS_H
 

@@ -23,14 +23,24 @@ class domain {
         return only;
     }
     domain(const domain &) = delete;
-    operator nvtxDomainHandle_t() const noexcept { return handle; }
+    operator nvtxDomainHandle_t() const noexcept {
+        return handle;
+    }
 
   private:
     explicit domain(nvtxDomainHandle_t handle) : handle(handle) {}
-    static nvtxDomainHandle_t create(global *) { return nullptr; }
-    static nvtxDomainHandle_t create(const char *name) { return nvtxDomainCreateA(name); }
-    static nvtxDomainHandle_t create(const wchar_t *name) { return nvtxDomainCreateW(name); }
-    template <class Tag> static nvtxDomainHandle_t create(Tag *) { return create(Tag::name); }
+    static nvtxDomainHandle_t create(global *) {
+        return nullptr;
+    }
+    static nvtxDomainHandle_t create(const char *name) {
+        return nvtxDomainCreateA(name);
+    }
+    static nvtxDomainHandle_t create(const wchar_t *name) {
+        return nvtxDomainCreateW(name);
+    }
+    template <class Tag> static nvtxDomainHandle_t create(Tag *) {
+        return create(Tag::name);
+    }
 
     nvtxDomainHandle_t handle;
 };
@@ -56,8 +66,12 @@ class color {
     constexpr color(argb parts) noexcept
         : value(uint32_t(parts.alpha) << 24 | parts.red << 16 | parts.green << 8 | parts.blue) {}
     constexpr color(rgb parts) noexcept : color(argb(255, parts.red, parts.green, parts.blue)) {}
-    constexpr uint32_t get_value() const noexcept { return value; }
-    constexpr nvtxColorType_t get_type() const noexcept { return NVTX_COLOR_ARGB; }
+    constexpr uint32_t get_value() const noexcept {
+        return value;
+    }
+    constexpr nvtxColorType_t get_type() const noexcept {
+        return NVTX_COLOR_ARGB;
+    }
 
   private:
     uint32_t value;
@@ -67,7 +81,9 @@ class category {
   public:
     using id_type = uint32_t;
     constexpr explicit category(uint32_t number) noexcept : number(number) {}
-    constexpr uint32_t get_id() const noexcept { return number; }
+    constexpr uint32_t get_id() const noexcept {
+        return number;
+    }
 
   private:
     uint32_t number;
@@ -98,8 +114,11 @@ template <class Domain = domain::global> class registered_string_in {
     explicit registered_string_in(const wchar_t *text) noexcept
         : handle(nvtxDomainRegisterStringW(domain::get<Domain>(), text)) {}
     template <class Letter>
-    explicit registered_string_in(const std::basic_string<Letter> &text) noexcept : registered_string_in(text.c_str()) {}
-    nvtxStringHandle_t get_handle() const noexcept { return handle; }
+    explicit registered_string_in(const std::basic_string<Letter> &text) noexcept
+        : registered_string_in(text.c_str()) {}
+    nvtxStringHandle_t get_handle() const noexcept {
+        return handle;
+    }
 
   private:
     nvtxStringHandle_t handle;
@@ -109,14 +128,25 @@ template <class Domain = domain::global> class registered_string_in {
 class message {
   public:
     using value_type = nvtxMessageValue_t;
-    message(const char *text) noexcept : type(NVTX_MESSAGE_TYPE_ASCII) { value.ascii = text; }
-    message(const wchar_t *text) noexcept : type(NVTX_MESSAGE_TYPE_UNICODE) { value.unicode = text; }
-    message(nvtxStringHandle_t text) noexcept : type(NVTX_MESSAGE_TYPE_REGISTERED) { value.registered = text; }
+    message(const char *text) noexcept : type(NVTX_MESSAGE_TYPE_ASCII) {
+        value.ascii = text;
+    }
+    message(const wchar_t *text) noexcept : type(NVTX_MESSAGE_TYPE_UNICODE) {
+        value.unicode = text;
+    }
+    message(nvtxStringHandle_t text) noexcept : type(NVTX_MESSAGE_TYPE_REGISTERED) {
+        value.registered = text;
+    }
     template <class Letter> message(const std::basic_string<Letter> &text) noexcept : message(text.c_str()) {}
     template <class Letter> message(std::basic_string<Letter> &&) = delete;
-    template <class Domain> message(const registered_string_in<Domain> &text) noexcept : message(text.get_handle()) {}
-    value_type get_value() const noexcept { return value; }
-    nvtxMessageType_t get_type() const noexcept { return type; }
+    template <class Domain>
+    message(const registered_string_in<Domain> &text) noexcept : message(text.get_handle()) {}
+    value_type get_value() const noexcept {
+        return value;
+    }
+    nvtxMessageType_t get_type() const noexcept {
+        return type;
+    }
 
   private:
     nvtxMessageType_t type;
@@ -126,14 +156,30 @@ class message {
 class payload {
   public:
     using value_type = nvtxEventAttributes_t::payload_t;
-    explicit payload(uint64_t number) noexcept : type(NVTX_PAYLOAD_TYPE_UNSIGNED_INT64) { value.ullValue = number; }
-    explicit payload(int64_t number) noexcept : type(NVTX_PAYLOAD_TYPE_INT64) { value.llValue = number; }
-    explicit payload(double number) noexcept : type(NVTX_PAYLOAD_TYPE_DOUBLE) { value.dValue = number; }
-    explicit payload(uint32_t number) noexcept : type(NVTX_PAYLOAD_TYPE_UNSIGNED_INT32) { value.uiValue = number; }
-    explicit payload(int32_t number) noexcept : type(NVTX_PAYLOAD_TYPE_INT32) { value.iValue = number; }
-    explicit payload(float number) noexcept : type(NVTX_PAYLOAD_TYPE_FLOAT) { value.fValue = number; }
-    value_type get_value() const noexcept { return value; }
-    nvtxPayloadType_t get_type() const noexcept { return type; }
+    explicit payload(uint64_t number) noexcept : type(NVTX_PAYLOAD_TYPE_UNSIGNED_INT64) {
+        value.ullValue = number;
+    }
+    explicit payload(int64_t number) noexcept : type(NVTX_PAYLOAD_TYPE_INT64) {
+        value.llValue = number;
+    }
+    explicit payload(double number) noexcept : type(NVTX_PAYLOAD_TYPE_DOUBLE) {
+        value.dValue = number;
+    }
+    explicit payload(uint32_t number) noexcept : type(NVTX_PAYLOAD_TYPE_UNSIGNED_INT32) {
+        value.uiValue = number;
+    }
+    explicit payload(int32_t number) noexcept : type(NVTX_PAYLOAD_TYPE_INT32) {
+        value.iValue = number;
+    }
+    explicit payload(float number) noexcept : type(NVTX_PAYLOAD_TYPE_FLOAT) {
+        value.fValue = number;
+    }
+    value_type get_value() const noexcept {
+        return value;
+    }
+    nvtxPayloadType_t get_type() const noexcept {
+        return type;
+    }
 
   private:
     nvtxPayloadType_t type;
@@ -146,7 +192,8 @@ class event_attributes {
     using value_type = nvtxEventAttributes_t;
     constexpr event_attributes() noexcept : value{NVTX_VERSION, sizeof(value_type)} {}
     template <class... Rest>
-    explicit event_attributes(const category &part, const Rest &...rest) noexcept : event_attributes(rest...) {
+    explicit event_attributes(const category &part, const Rest &...rest) noexcept
+        : event_attributes(rest...) {
         value.category = part.get_id();
     }
     template <class... Rest>
@@ -164,7 +211,9 @@ class event_attributes {
         value.messageType = part.get_type();
         value.message = part.get_value();
     }
-    constexpr const value_type *get() const noexcept { return &value; }
+    constexpr const value_type *get() const noexcept {
+        return &value;
+    }
 
   private:
     value_type value;
@@ -180,7 +229,9 @@ template <class Domain = domain::global> class scoped_range_in {
     }
     scoped_range_in(const scoped_range_in &) = delete;
     scoped_range_in &operator=(const scoped_range_in &) = delete;
-    ~scoped_range_in() noexcept { nvtxDomainRangePop(domain::get<Domain>()); }
+    ~scoped_range_in() noexcept {
+        nvtxDomainRangePop(domain::get<Domain>());
+    }
 };
 
 class range_handle {
@@ -188,16 +239,25 @@ class range_handle {
     using value_type = nvtxRangeId_t;
     constexpr range_handle(decltype(nullptr) = nullptr) noexcept : value(0) {}
     constexpr explicit range_handle(value_type value) noexcept : value(value) {}
-    constexpr explicit operator bool() const noexcept { return value != 0; }
-    constexpr value_type get_value() const noexcept { return value; }
-    friend constexpr bool operator==(range_handle left, range_handle right) noexcept { return left.value == right.value; }
-    friend constexpr bool operator!=(range_handle left, range_handle right) noexcept { return !(left == right); }
+    constexpr explicit operator bool() const noexcept {
+        return value != 0;
+    }
+    constexpr value_type get_value() const noexcept {
+        return value;
+    }
+    friend constexpr bool operator==(range_handle left, range_handle right) noexcept {
+        return left.value == right.value;
+    }
+    friend constexpr bool operator!=(range_handle left, range_handle right) noexcept {
+        return !(left == right);
+    }
 
   private:
     value_type value;
 };
 
-template <class Domain = domain::global, class... Parts> range_handle start_range_in(const Parts &...parts) noexcept {
+template <class Domain = domain::global, class... Parts>
+range_handle start_range_in(const Parts &...parts) noexcept {
     return range_handle(nvtxDomainRangeStartEx(domain::get<Domain>(), event_attributes(parts...).get()));
 }
 
@@ -214,7 +274,9 @@ template <class Domain = domain::global> class unique_range_in {
     unique_range_in() noexcept : unique_range_in(event_attributes()) {}
     template <class... Parts>
     explicit unique_range_in(const Parts &...parts) noexcept : range(start_range_in<Domain>(parts...)) {}
-    unique_range_in(unique_range_in &&other) noexcept { std::swap(range, other.range); }
+    unique_range_in(unique_range_in &&other) noexcept {
+        std::swap(range, other.range);
+    }
     unique_range_in &operator=(unique_range_in &&other) noexcept {
         unique_range_in taken(std::move(other));
         std::swap(range, taken.range);
@@ -234,9 +296,15 @@ using registered_string = registered_string_in<>;
 using scoped_range = scoped_range_in<>;
 using unique_range = unique_range_in<>;
 
-template <class... Parts> range_handle start_range(const Parts &...parts) noexcept { return start_range_in<>(parts...); }
-inline void end_range(range_handle range) noexcept { end_range_in<>(range); }
-template <class... Parts> void mark(const Parts &...parts) noexcept { mark_in<>(parts...); }
+template <class... Parts> range_handle start_range(const Parts &...parts) noexcept {
+    return start_range_in<>(parts...);
+}
+inline void end_range(range_handle range) noexcept {
+    end_range_in<>(range);
+}
+template <class... Parts> void mark(const Parts &...parts) noexcept {
+    mark_in<>(parts...);
+}
 
 namespace detail {
 template <class Domain> class function_range {
@@ -261,7 +329,8 @@ template <class Domain> class function_range {
 // A range with the name of the function, to the end of the scope.
 #define NVTX3_FUNC_RANGE_IF_IN(Domain, condition)                                                            \
     static const ::nvtx3::registered_string_in<Domain> __nvtx_function_name(__func__);                       \
-    const ::nvtx3::detail::function_range<Domain> __nvtx_function_range(bool(condition), __nvtx_function_name);
+    const ::nvtx3::detail::function_range<Domain> __nvtx_function_range(bool(condition),                     \
+                                                                        __nvtx_function_name);
 #define NVTX3_FUNC_RANGE_IF(condition) NVTX3_FUNC_RANGE_IF_IN(::nvtx3::domain::global, condition)
 #define NVTX3_FUNC_RANGE_IN(Domain) NVTX3_FUNC_RANGE_IF_IN(Domain, true)
 #define NVTX3_FUNC_RANGE() NVTX3_FUNC_RANGE_IF(true)

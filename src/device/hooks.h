@@ -41,7 +41,8 @@ typedef struct {
 } EndedCall;
 
 typedef enum {
-    ANNOTATION_PUSH, /* this and a pop give the range's depth in its domain; a pop gives -1 if there is none */
+    ANNOTATION_PUSH,  /* this and a pop give the range's depth in its domain; a pop gives -1 if there is none
+                       */
     ANNOTATION_START, /* gives a number for the range, which is not 0 */
     ANNOTATION_MARK,
     ANNOTATION_POP,
@@ -56,7 +57,7 @@ typedef struct {
     uint64_t subject;
 } Annotation;
 
-enum { MAX_ANNOTATION = 200 }; /* the bytes of a text that count */
+enum { MAX_ANNOTATION = 200 };            /* the bytes of a text that count */
 #define OTHER_ANNOTATIONS "(other names)" /* stands for those that there is no room for */
 
 /* An operand that one warp's wgmma reads from shared memory. */

@@ -24,7 +24,9 @@ class Cards(CommandTest):
         self.drywarp("cc", ROOT / "tests/cli/programs/cards.c", f"-L{stubs}", "-lnvidia-ml", "-o", "cards")
         self.assertTrue((stubs / "libnvidia-ml.so").exists())
         for card, (cores, architecture, is_slice) in CARDS.items():
-            result = self.execute(DRYWARP, "run", "--device", card, "--gpus", "3", "./cards", CUDA_VISIBLE_DEVICES="0")
+            result = self.execute(
+                DRYWARP, "run", "--device", card, "--gpus", "3", "./cards", CUDA_VISIBLE_DEVICES="0"
+            )
             self.assertEqual(result.stdout, f"3 {cores} {architecture} {is_slice} {1 - is_slice}\n", card)
             self.assertEqual(result.stderr, "drywarp: nvmlDeviceSetComputeMode is not supported\n")
 

@@ -7,7 +7,8 @@ static nvmlReturn_t decline_quietly(nvmlDevice_t device) {
     return status ? status : NVML_ERROR_NOT_SUPPORTED;
 }
 
-#define UNKNOWN(name) __typeof__(decline_quietly) unknown_##name __asm__(#name) __attribute__((alias("decline_quietly")));
+#define UNKNOWN(name)                                                                                        \
+    __typeof__(decline_quietly) unknown_##name __asm__(#name) __attribute__((alias("decline_quietly")));
 #include "api/nvml/unknown.def"
 
 #define MISSING(name) DECLINE_WITH(NVML_ERROR_NOT_SUPPORTED, name)

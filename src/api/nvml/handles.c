@@ -107,8 +107,9 @@ nvmlReturn_t nvmlDeviceGetPciInfoExt(nvmlDevice_t device, nvmlPciInfoExt_t *info
     if (info->version != nvmlPciInfoExt_v1)
         return NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
     nvmlPciInfo_t pci = pci_of(device);
-    *info = (nvmlPciInfoExt_t){info->version, pci.domain, pci.bus, pci.device, pci.pciDeviceId, pci.pciSubSystemId,
-                               DISPLAY_CLASS, is_geforce(device->model) ? 0 : WITHOUT_OUTPUTS};
+    *info = (nvmlPciInfoExt_t){
+        info->version,   pci.domain,         pci.bus,       pci.device,
+        pci.pciDeviceId, pci.pciSubSystemId, DISPLAY_CLASS, is_geforce(device->model) ? 0 : WITHOUT_OUTPUTS};
     memcpy(info->busId, pci.busId, sizeof info->busId);
     return NVML_SUCCESS;
 }
@@ -164,7 +165,8 @@ nvmlReturn_t nvmlDeviceGetMaxMigDeviceCount(nvmlDevice_t device, unsigned *count
     ANSWER(device, count, machine.used.is_slice && !device->is_instance ? MAX_INSTANCES : 0);
 }
 
-nvmlReturn_t nvmlDeviceGetMigDeviceHandleByIndex(nvmlDevice_t device, unsigned index, nvmlDevice_t *instance) {
+nvmlReturn_t nvmlDeviceGetMigDeviceHandleByIndex(nvmlDevice_t device, unsigned index,
+                                                 nvmlDevice_t *instance) {
     nvmlReturn_t status = check_device(device, instance);
     if (status)
         return status;

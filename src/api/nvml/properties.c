@@ -12,9 +12,12 @@ typedef struct {
 
 static const Generation *generation_of(nvmlDevice_t device) {
     static const Generation generations[] = {
-        {70, NVML_DEVICE_ARCH_VOLTA, 64, NVML_BRAND_TESLA},    {75, NVML_DEVICE_ARCH_TURING, 64, NVML_BRAND_NVIDIA},
-        {80, NVML_DEVICE_ARCH_AMPERE, 64, NVML_BRAND_NVIDIA},  {86, NVML_DEVICE_ARCH_AMPERE, 128, NVML_BRAND_NVIDIA},
-        {89, NVML_DEVICE_ARCH_ADA, 128, NVML_BRAND_NVIDIA},    {90, NVML_DEVICE_ARCH_HOPPER, 128, NVML_BRAND_NVIDIA},
+        {70, NVML_DEVICE_ARCH_VOLTA, 64, NVML_BRAND_TESLA},
+        {75, NVML_DEVICE_ARCH_TURING, 64, NVML_BRAND_NVIDIA},
+        {80, NVML_DEVICE_ARCH_AMPERE, 64, NVML_BRAND_NVIDIA},
+        {86, NVML_DEVICE_ARCH_AMPERE, 128, NVML_BRAND_NVIDIA},
+        {89, NVML_DEVICE_ARCH_ADA, 128, NVML_BRAND_NVIDIA},
+        {90, NVML_DEVICE_ARCH_HOPPER, 128, NVML_BRAND_NVIDIA},
         {100, NVML_DEVICE_ARCH_BLACKWELL, 128, NVML_BRAND_NVIDIA},
     };
     const Generation *generation = &generations[COUNT_OF(generations) - 1];
@@ -79,7 +82,8 @@ nvmlReturn_t nvmlDeviceGetMemoryBusWidth(nvmlDevice_t device, unsigned *bits) {
     ANSWER(device, bits, ATTRIBUTE(GLOBAL_MEMORY_BUS_WIDTH));
 }
 
-nvmlReturn_t nvmlDeviceGetEccMode(nvmlDevice_t device, nvmlEnableState_t *current, nvmlEnableState_t *pending) {
+nvmlReturn_t nvmlDeviceGetEccMode(nvmlDevice_t device, nvmlEnableState_t *current,
+                                  nvmlEnableState_t *pending) {
     nvmlReturn_t status = check_device(device, current && pending);
     if (status || !ATTRIBUTE(ECC_ENABLED))
         return status ? status : NVML_ERROR_NOT_SUPPORTED;
@@ -115,7 +119,8 @@ nvmlReturn_t nvmlDeviceGetP2PStatus(nvmlDevice_t device, nvmlDevice_t peer, nvml
     if (result)
         return result;
     bool is_able = device != peer && !machine.used.is_slice && ability != NVML_P2P_CAPS_INDEX_NVLINK;
-    *status = is_able || ability >= NVML_P2P_CAPS_INDEX_UNKNOWN ? NVML_P2P_STATUS_OK : NVML_P2P_STATUS_NOT_SUPPORTED;
+    *status = is_able || ability >= NVML_P2P_CAPS_INDEX_UNKNOWN ? NVML_P2P_STATUS_OK
+                                                                : NVML_P2P_STATUS_NOT_SUPPORTED;
     return NVML_SUCCESS;
 }
 

@@ -1,5 +1,5 @@
-/* NVTX, for the profiler. Programs link this as libnvToolsExt.so.1, or their copy of NVTX opens it as its tool.
- * Under any other command than `drywarp profile` it does nothing, and leaves the core unloaded.
+/* NVTX, for the profiler. Programs link this as libnvToolsExt.so.1, or their copy of NVTX opens it as its
+ * tool. Under any other command than `drywarp profile` it does nothing, and leaves the core unloaded.
  *
  * The handle of a domain or of a registered string is the address of its text. */
 #include "api/library/library.h"
@@ -80,9 +80,13 @@ static const char *message_of(Narrowed *room, const nvtxEventAttributes_t *event
 #define NARROW(wide) narrow(&(Narrowed){0}, wide)
 #define MESSAGE(event) message_of(&(Narrowed){0}, event)
 
-nvtxDomainHandle_t nvtxDomainCreateA(const char *name) { return keep_text(name); }
+nvtxDomainHandle_t nvtxDomainCreateA(const char *name) {
+    return keep_text(name);
+}
 
-nvtxDomainHandle_t nvtxDomainCreateW(const wchar_t *name) { return keep_text(NARROW(name)); }
+nvtxDomainHandle_t nvtxDomainCreateW(const wchar_t *name) {
+    return keep_text(NARROW(name));
+}
 
 nvtxStringHandle_t nvtxDomainRegisterStringA(nvtxDomainHandle_t domain, const char *text) {
     (void)domain;
@@ -98,60 +102,96 @@ nvtxStringHandle_t nvtxDomainRegisterStringW(nvtxDomainHandle_t domain, const wc
 static int64_t annotate(AnnotationKind kind, nvtxDomainHandle_t domain, const char *name, uint64_t subject) {
     if (!is_profiled)
         return kind == ANNOTATION_START ? 0 : NVTX_NO_PUSH_POP_TRACKING;
-    return library_annotate((Annotation){kind, domain ? (const char *)domain : "", name ? name : "", subject});
+    return library_annotate(
+        (Annotation){kind, domain ? (const char *)domain : "", name ? name : "", subject});
 }
 
-void nvtxMarkA(const char *text) { annotate(ANNOTATION_MARK, NULL, text, 0); }
+void nvtxMarkA(const char *text) {
+    annotate(ANNOTATION_MARK, NULL, text, 0);
+}
 
-void nvtxMarkW(const wchar_t *text) { nvtxMarkA(NARROW(text)); }
+void nvtxMarkW(const wchar_t *text) {
+    nvtxMarkA(NARROW(text));
+}
 
-void nvtxMarkEx(const nvtxEventAttributes_t *event) { nvtxMarkA(MESSAGE(event)); }
+void nvtxMarkEx(const nvtxEventAttributes_t *event) {
+    nvtxMarkA(MESSAGE(event));
+}
 
 void nvtxDomainMarkEx(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event) {
     annotate(ANNOTATION_MARK, domain, MESSAGE(event), 0);
 }
 
-int nvtxRangePushA(const char *text) { return (int)annotate(ANNOTATION_PUSH, NULL, text, 0); }
+int nvtxRangePushA(const char *text) {
+    return (int)annotate(ANNOTATION_PUSH, NULL, text, 0);
+}
 
-int nvtxRangePushW(const wchar_t *text) { return nvtxRangePushA(NARROW(text)); }
+int nvtxRangePushW(const wchar_t *text) {
+    return nvtxRangePushA(NARROW(text));
+}
 
-int nvtxRangePushEx(const nvtxEventAttributes_t *event) { return nvtxRangePushA(MESSAGE(event)); }
+int nvtxRangePushEx(const nvtxEventAttributes_t *event) {
+    return nvtxRangePushA(MESSAGE(event));
+}
 
 int nvtxDomainRangePushEx(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event) {
     return (int)annotate(ANNOTATION_PUSH, domain, MESSAGE(event), 0);
 }
 
-int nvtxDomainRangePop(nvtxDomainHandle_t domain) { return (int)annotate(ANNOTATION_POP, domain, NULL, 0); }
+int nvtxDomainRangePop(nvtxDomainHandle_t domain) {
+    return (int)annotate(ANNOTATION_POP, domain, NULL, 0);
+}
 
-int nvtxRangePop(void) { return nvtxDomainRangePop(NULL); }
+int nvtxRangePop(void) {
+    return nvtxDomainRangePop(NULL);
+}
 
-nvtxRangeId_t nvtxRangeStartA(const char *text) { return annotate(ANNOTATION_START, NULL, text, 0); }
+nvtxRangeId_t nvtxRangeStartA(const char *text) {
+    return annotate(ANNOTATION_START, NULL, text, 0);
+}
 
-nvtxRangeId_t nvtxRangeStartW(const wchar_t *text) { return nvtxRangeStartA(NARROW(text)); }
+nvtxRangeId_t nvtxRangeStartW(const wchar_t *text) {
+    return nvtxRangeStartA(NARROW(text));
+}
 
-nvtxRangeId_t nvtxRangeStartEx(const nvtxEventAttributes_t *event) { return nvtxRangeStartA(MESSAGE(event)); }
+nvtxRangeId_t nvtxRangeStartEx(const nvtxEventAttributes_t *event) {
+    return nvtxRangeStartA(MESSAGE(event));
+}
 
 nvtxRangeId_t nvtxDomainRangeStartEx(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event) {
     return annotate(ANNOTATION_START, domain, MESSAGE(event), 0);
 }
 
-void nvtxDomainRangeEnd(nvtxDomainHandle_t domain, nvtxRangeId_t range) { annotate(ANNOTATION_END, domain, NULL, range); }
+void nvtxDomainRangeEnd(nvtxDomainHandle_t domain, nvtxRangeId_t range) {
+    annotate(ANNOTATION_END, domain, NULL, range);
+}
 
-void nvtxRangeEnd(nvtxRangeId_t range) { nvtxDomainRangeEnd(NULL, range); }
+void nvtxRangeEnd(nvtxRangeId_t range) {
+    nvtxDomainRangeEnd(NULL, range);
+}
 
 void nvtxNameCudaStreamA(cudaStream_t stream, const char *name) {
     annotate(ANNOTATION_STREAM, NULL, name, (uintptr_t)stream);
 }
 
-void nvtxNameCudaStreamW(cudaStream_t stream, const wchar_t *name) { nvtxNameCudaStreamA(stream, NARROW(name)); }
+void nvtxNameCudaStreamW(cudaStream_t stream, const wchar_t *name) {
+    nvtxNameCudaStreamA(stream, NARROW(name));
+}
 
-void nvtxNameCuStreamA(cudaStream_t stream, const char *name) { nvtxNameCudaStreamA(stream, name); }
+void nvtxNameCuStreamA(cudaStream_t stream, const char *name) {
+    nvtxNameCudaStreamA(stream, name);
+}
 
-void nvtxNameCuStreamW(cudaStream_t stream, const wchar_t *name) { nvtxNameCudaStreamW(stream, name); }
+void nvtxNameCuStreamW(cudaStream_t stream, const wchar_t *name) {
+    nvtxNameCudaStreamW(stream, name);
+}
 
 /* ---- What the profile does not show. These do what NVTX does when a tool takes no interest. ---- */
 
-#define IGNORED(name) void *name(void) { return NULL; }
+#define IGNORED(name)                                                                                        \
+    void *name(void) {                                                                                       \
+        return NULL;                                                                                         \
+    }
 #define IGNORED_NAMING(stem) IGNORED(stem##A) IGNORED(stem##W)
 #include "api/nvtx/ignored.def"
 
@@ -165,13 +205,23 @@ enum { CORE = 1, DRIVER = 2, RUNTIME = 4, DOMAINS = 5, MAX_SLOTS = 14, CALLBACK_
 #define TEXTS(stem) (Function *)stem##A, (Function *)stem##W
 
 static Function *const modules[][MAX_SLOTS] = {
-    [CORE] = {[1] = (Function *)nvtxMarkEx, TEXTS(nvtxMark), (Function *)nvtxRangeStartEx, TEXTS(nvtxRangeStart),
-              (Function *)nvtxRangeEnd, (Function *)nvtxRangePushEx, TEXTS(nvtxRangePush), (Function *)nvtxRangePop},
+    [CORE] = {[1] = (Function *)nvtxMarkEx,
+              TEXTS(nvtxMark),
+              (Function *)nvtxRangeStartEx,
+              TEXTS(nvtxRangeStart),
+              (Function *)nvtxRangeEnd,
+              (Function *)nvtxRangePushEx,
+              TEXTS(nvtxRangePush),
+              (Function *)nvtxRangePop},
     [DRIVER] = {[5] = TEXTS(nvtxNameCuStream)},
     [RUNTIME] = {[3] = TEXTS(nvtxNameCudaStream)},
-    [DOMAINS] = {[1] = (Function *)nvtxDomainMarkEx, (Function *)nvtxDomainRangeStartEx, (Function *)nvtxDomainRangeEnd,
-                 (Function *)nvtxDomainRangePushEx, (Function *)nvtxDomainRangePop,
-                 [10] = TEXTS(nvtxDomainRegisterString), TEXTS(nvtxDomainCreate)},
+    [DOMAINS] = {[1] = (Function *)nvtxDomainMarkEx,
+                 (Function *)nvtxDomainRangeStartEx,
+                 (Function *)nvtxDomainRangeEnd,
+                 (Function *)nvtxDomainRangePushEx,
+                 (Function *)nvtxDomainRangePop,
+                 [10] = TEXTS(nvtxDomainRegisterString),
+                 TEXTS(nvtxDomainCreate)},
 };
 
 typedef struct {

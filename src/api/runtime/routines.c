@@ -30,5 +30,5 @@ static int64_t annotate(Annotation annotation) {
     return hooks.annotated ? hooks.annotated(&annotation) : -1;
 }
 
-const LibraryTable library_table = {&runtime_table, submit_routine, memory_storage, scheduler_worker_count,
-                                    announce_failure, annotate, card_memory_used};
+const LibraryTable library_table = {&runtime_table,   submit_routine, memory_storage,  scheduler_worker_count,
+                                    announce_failure, annotate,       card_memory_used};

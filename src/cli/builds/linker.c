@@ -8,7 +8,8 @@
 #include <string.h>
 
 #define STATIC_RUNTIME "libcudart_static.a"
-#define SUPPLIED_LIBRARIES "libcudart|libcuda|libcublas|libcublasLt|libcufft|libcurand|libnccl|libnvidia-ml|libnvToolsExt"
+#define SUPPLIED_LIBRARIES                                                                                   \
+    "libcudart|libcuda|libcublas|libcublasLt|libcufft|libcurand|libnccl|libnvidia-ml|libnvToolsExt"
 
 /* A compiler that was given a response file hands the linker one, which names no others. */
 static Words expand_response_files(Arena *arena, Words words) {

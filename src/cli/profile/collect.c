@@ -104,7 +104,8 @@ static int compare_kernels(const void *left, const void *right) {
 static int compare_calls(const void *left, const void *right) {
     const CallRecord *first = *(CallRecord *const *)left, *second = *(CallRecord *const *)right;
     uint64_t time = first->figures[CALL_NANOSECONDS], other = second->figures[CALL_NANOSECONDS];
-    return time != other ? (time < other) - (time > other) : memcmp(&first->key, &second->key, sizeof first->key);
+    return time != other ? (time < other) - (time > other)
+                         : memcmp(&first->key, &second->key, sizeof first->key);
 }
 
 bool collect_profile(Profile *profile, const char *workspace) {

@@ -133,11 +133,13 @@ static json_t *calls_value(const Profile *profile) {
         for (size_t size = 0; size < COUNT_OF(call->key.sizes) && call->key.sizes[size]; size++)
             json_array_append_new(sizes, count_value(call->key.sizes[size]));
         json_array_append_new(
-            calls, json_pack("{so so so so ss so so so ss}", "function", text_value(call->key.name), "sizes", sizes,
-                             "calls", count_value(figures[CALL_COUNT]), "operations", count_value(figures[CALL_OPERATIONS]),
-                             "unit", unit_names[call->key.unit].key, "read_bytes", count_value(figures[CALL_READ_BYTES]),
-                             "written_bytes", count_value(figures[CALL_WRITTEN_BYTES]), "roofline_nanoseconds",
-                             count_value(figures[CALL_NANOSECONDS]), "bound", is_compute_bound(call) ? "compute" : "memory"));
+            calls, json_pack("{so so so so ss so so so ss}", "function", text_value(call->key.name), "sizes",
+                             sizes, "calls", count_value(figures[CALL_COUNT]), "operations",
+                             count_value(figures[CALL_OPERATIONS]), "unit", unit_names[call->key.unit].key,
+                             "read_bytes", count_value(figures[CALL_READ_BYTES]), "written_bytes",
+                             count_value(figures[CALL_WRITTEN_BYTES]), "roofline_nanoseconds",
+                             count_value(figures[CALL_NANOSECONDS]), "bound",
+                             is_compute_bound(call) ? "compute" : "memory"));
     }
     return calls;
 }
@@ -145,15 +147,20 @@ static json_t *calls_value(const Profile *profile) {
 static json_t *ranges_value(const Range *parent) {
     static const char *const kinds[RANGE_KIND_COUNT] = {"push", "start", "mark"};
     static const char *const members[RANGE_FIGURE_COUNT] = {
-        [RANGE_VISITS] = "count", [RANGE_LAUNCHES] = "launches", [RANGE_TRANSFERS] = "transfers",
-        [RANGE_BYTES] = "transferred_bytes", [RANGE_CALLS] = "library_calls",
-        [RANGE_NANOSECONDS] = "estimated_nanoseconds", [RANGE_CALL_NANOSECONDS] = "roofline_nanoseconds",
+        [RANGE_VISITS] = "count",
+        [RANGE_LAUNCHES] = "launches",
+        [RANGE_TRANSFERS] = "transfers",
+        [RANGE_BYTES] = "transferred_bytes",
+        [RANGE_CALLS] = "library_calls",
+        [RANGE_NANOSECONDS] = "estimated_nanoseconds",
+        [RANGE_CALL_NANOSECONDS] = "roofline_nanoseconds",
     };
     json_t *ranges = json_array();
     for (uint32_t index = 0; index < parent->children.count; index++) {
         const Range *range = parent->children.items[index];
-        json_t *object = json_pack("{so so? ss}", "name", text_value(range->name), "domain",
-                                   text_value(*range->domain ? range->domain : NULL), "kind", kinds[range->kind]);
+        json_t *object =
+            json_pack("{so so? ss}", "name", text_value(range->name), "domain",
+                      text_value(*range->domain ? range->domain : NULL), "kind", kinds[range->kind]);
         for (RangeFigure figure = 0; figure < RANGE_FIGURE_COUNT; figure++)
             json_object_set_new(object, members[figure], count_value(range->figures[figure]));
         json_object_set_new(object, "ranges", ranges_value(range));
@@ -181,9 +188,11 @@ json_t *profile_document(const Profile *profile) {
                                                 count_value(sum.nanoseconds)));
         }
     }
-    return json_pack("{si ss so so so so so so so}", "version", PROFILE_FORMAT_VERSION, "device", profile->model.key,
-                     "advice", advice, "kernels", kernels, "transfers", transfers, "library_calls", calls_value(profile),
- "ranges", ranges_value(&profile->root), "omitted_ranges", count_value(profile->omitted_ranges), "unmatched_range_ends", count_value(profile->stray_ends));
+    return json_pack("{si ss so so so so so so so}", "version", PROFILE_FORMAT_VERSION, "device",
+                     profile->model.key, "advice", advice, "kernels", kernels, "transfers", transfers,
+                     "library_calls", calls_value(profile), "ranges", ranges_value(&profile->root),
+                     "omitted_ranges", count_value(profile->omitted_ranges), "unmatched_range_ends",
+                     count_value(profile->stray_ends));
 }
 
 void write_profile_json(Profile *profile, FILE *file) {

@@ -106,10 +106,12 @@ static int kernel_index(const Profile *profile, const KernelProfile *kernel) {
     return index;
 }
 
-static void add_span(json_t *rows, const char *row, uint64_t start, uint64_t length, json_t *subject, const char *style) {
+static void add_span(json_t *rows, const char *row, uint64_t start, uint64_t length, json_t *subject,
+                     const char *style) {
     if (!json_object_get(rows, row))
         json_object_set_new(rows, row, json_array());
-    json_array_append_new(json_object_get(rows, row), json_pack("[IIos*]", (json_int_t)start, (json_int_t)length, subject, style));
+    json_array_append_new(json_object_get(rows, row),
+                          json_pack("[IIos*]", (json_int_t)start, (json_int_t)length, subject, style));
 }
 
 /* Spans are [start, length, kernel], or [start, length, name, style]. */
@@ -119,14 +121,16 @@ static json_t *timeline_value(const Profile *profile) {
     for (uint32_t index = 0; index < profile->range_spans.count; index++) {
         const RangeSpan *span = &profile->range_spans.items[index];
         add_span(streams, range_row_name(arena, profile, span), span->start, span->end - span->start,
-                 text_value(range_name(arena, span->range)), span->range->kind == RANGE_MARK ? "mark" : "range");
+                 text_value(range_name(arena, span->range)),
+                 span->range->kind == RANGE_MARK ? "mark" : "range");
     }
     for (const Span *span = profile->spans.items; span < profile->spans.items + profile->spans.count;
          span++) {
         json_t *subject = span->kernel ? json_integer(kernel_index(profile, span->kernel))
                                        : text_value(span_name(arena, span));
         const char *style = span->call ? "call" : span->moment->is_pageable ? "pageable" : "transfer";
-        add_span(streams, stream_name(arena, profile, span), span->start, span->moment->nanoseconds, subject, span->kernel ? NULL : style);
+        add_span(streams, stream_name(arena, profile, span), span->start, span->moment->nanoseconds, subject,
+                 span->kernel ? NULL : style);
     }
     return json_pack("{so sI}", "streams", streams, "omitted", (json_int_t)profile->omitted_spans);
 }
@@ -143,15 +147,17 @@ static json_t *page_document(Profile *profile) {
         json_object_set_new(json_array_get(json_object_get(document, "advice"), index), "index",
                             json_integer(kernel_index(profile, profile->advice.items[index].kernel)));
     Words notes = range_notes(profile->context->arena, profile);
-    json_object_set_new(document, "range_notes", text_value(join_words(profile->context->arena, notes, "; ").data));
-    json_object_update_new(document,
-                           json_pack("{so sf so s{so so so so so so}}", "program", text_value(profile->program),
-                                     "bandwidth", speeds->dram_bandwidth, "timeline", timeline_value(profile),
-                                     "names", "accesses", names_value(access_names, ACCESS_KIND_COUNT),
-                                     "parts", names_value(part_names, PART_COUNT), "resources",
-                                     names_value(resource_names, RESOURCE_COUNT), "transfers",
-                                     names_value(transfer_names, TRANSFER_KIND_COUNT), "units", names_value(unit_names, UNIT_COUNT), "registers",
- names_value(register_source_names, COUNT_OF(register_source_names))));
+    json_object_set_new(document, "range_notes",
+                        text_value(join_words(profile->context->arena, notes, "; ").data));
+    json_object_update_new(
+        document,
+        json_pack("{so sf so s{so so so so so so}}", "program", text_value(profile->program), "bandwidth",
+                  speeds->dram_bandwidth, "timeline", timeline_value(profile), "names", "accesses",
+                  names_value(access_names, ACCESS_KIND_COUNT), "parts", names_value(part_names, PART_COUNT),
+                  "resources", names_value(resource_names, RESOURCE_COUNT), "transfers",
+                  names_value(transfer_names, TRANSFER_KIND_COUNT), "units",
+                  names_value(unit_names, UNIT_COUNT), "registers",
+                  names_value(register_source_names, COUNT_OF(register_source_names))));
     return document;
 }
 

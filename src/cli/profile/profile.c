@@ -107,8 +107,8 @@ static bool run_profiled(Profile *profile, const Guest *guest, int *status) {
     const char *workspace = workspace_create(context);
     if (!workspace)
         return false;
-    bool succeeded = choose_tool(context, "profile", PROFILE_VARIABLE, workspace) && listen_to_nvtx(context) &&
-                     guest_supervise(context, guest, NULL, NULL, status) &&
+    bool succeeded = choose_tool(context, "profile", PROFILE_VARIABLE, workspace) &&
+                     listen_to_nvtx(context) && guest_supervise(context, guest, NULL, NULL, status) &&
                      collect_profile(profile, workspace);
     if (succeeded)
         ask_for_registers(profile, workspace);

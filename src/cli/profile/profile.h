@@ -59,7 +59,8 @@ typedef struct Range {
     LIST(struct Range *) children; /* in the order of their first use */
 } Range;
 
-/* A range on the timeline: from the start of the first work that was submitted in it to the end of the last. */
+/* A range on the timeline: from the start of the first work that was submitted in it to the end of the last.
+ */
 typedef struct {
     const Range *range;
     uint32_t process, row; /* those of one row do not overlap */

@@ -5,10 +5,12 @@
 
 enum { MAX_ROWS = 96 };
 
-static Range *add_range(Profile *profile, Range *parent, const RangesRecord *record, const RangeRecord *more) {
+static Range *add_range(Profile *profile, Range *parent, const RangesRecord *record,
+                        const RangeRecord *more) {
     Arena *arena = profile->context->arena;
     const char *domain = record->text + more->domain, *name = record->text + more->name;
-    const char *key = arena_format(arena, "%p %u %zu %s%s", (void *)parent, more->kind, strlen(domain), domain, name);
+    const char *key =
+        arena_format(arena, "%p %u %zu %s%s", (void *)parent, more->kind, strlen(domain), domain, name);
     Range *range = map_get(&profile->ranges_by_key, key, strlen(key));
     if (!range) {
         range = ARENA_NEW(arena, Range, 1);
@@ -24,7 +26,8 @@ static Range *add_range(Profile *profile, Range *parent, const RangesRecord *rec
 /* The host takes no time, so a visit without work has no length. */
 static RangeSpan place_visit(const TimelineRecord *timeline, const MomentTimes *times, const Visit *visit) {
     RangeSpan span = {.start = UINT64_MAX};
-    for (uint32_t index = visit->first_moment; index < smaller(visit->end_moment, timeline->moment_count); index++) {
+    for (uint32_t index = visit->first_moment; index < smaller(visit->end_moment, timeline->moment_count);
+         index++) {
         if (!times[index].has_span || (visit->thread && visit->thread != timeline->moments[index].thread))
             continue;
         span.start = smaller(span.start, times[index].start);
@@ -56,7 +59,8 @@ void add_ranges(Profile *profile, const TimelineRecord *timeline, const MomentTi
     Range **ranges = ARENA_NEW(profile->context->arena, Range *, record->count + 1);
     ranges[0] = &profile->root;
     for (uint32_t index = 1; index <= record->count; index++)
-        ranges[index] = add_range(profile, ranges[record->items[index].parent], record, &record->items[index]);
+        ranges[index] =
+            add_range(profile, ranges[record->items[index].parent], record, &record->items[index]);
     uint64_t row_ends[MAX_ROWS] = {0};
     /* Started ranges come last, so that they do not get between a parent and its children. */
     for (int is_started = 0; is_started < 2; is_started++)

@@ -86,7 +86,8 @@ static MomentTimes schedule_moment(Profile *profile, Schedule *schedule, const M
         start = (kernel || call ? place_kernel : place_transfer)(device, moment, start);
         stream->number = stream->number ? stream->number : ++schedule->row_count;
         LIST_PUSH(schedule->arena, profile->spans,
-                  (Span){profile->process_count, moment->device, stream->number - 1, kernel, call, stream->name, moment, start});
+                  (Span){profile->process_count, moment->device, stream->number - 1, kernel, call,
+                         stream->name, moment, start});
     }
     stream->end = start + moment->nanoseconds;
     device->end = larger(device->end, stream->end);
@@ -105,7 +106,8 @@ const MomentTimes *schedule_moments(Profile *profile, const TimelineRecord *time
     Schedule schedule = {profile->context->arena, timeline};
     const RangesRecord *ranges = &timeline->ranges;
     for (uint32_t index = 0; index < ranges->stream_count; index++)
-        state_of(&schedule, &schedule.streams, ranges->streams[index].id)->name = ranges->text + ranges->streams[index].name;
+        state_of(&schedule, &schedule.streams, ranges->streams[index].id)->name =
+            ranges->text + ranges->streams[index].name;
     MomentTimes *times = ARENA_NEW(schedule.arena, MomentTimes, timeline->moment_count + 1);
     for (uint32_t index = 0; index < timeline->moment_count; index++) {
         uint64_t reached = times[index].reached;

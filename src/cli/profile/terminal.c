@@ -184,12 +184,14 @@ static void add_calls(Page *page, const Profile *profile) {
     if (!profile->calls.count)
         return;
     page_add(page, BOLD, "library calls");
-    page_add(page, NULL, ": each time is a roofline bound for the %s, and a real call takes longer\n", profile->model.key);
+    page_add(page, NULL, ": each time is a roofline bound for the %s, and a real call takes longer\n",
+             profile->model.key);
     for (uint32_t index = 0; index < profile->calls.count && index < MAX_SHOWN_CALLS; index++) {
         const CallRecord *call = profile->calls.items[index];
         const uint64_t *figures = call->figures;
-        page_add(page, NULL, "  %s: %s, %s, %s read, %s written; at least %s for %s\n", call_name(arena, call),
-                 counted(arena, figures[CALL_COUNT], "call", NULL), counted(arena, figures[CALL_OPERATIONS], "operation", NULL),
+        page_add(page, NULL, "  %s: %s, %s, %s read, %s written; at least %s for %s\n",
+                 call_name(arena, call), counted(arena, figures[CALL_COUNT], "call", NULL),
+                 counted(arena, figures[CALL_OPERATIONS], "operation", NULL),
                  bytes_text(arena, figures[CALL_READ_BYTES]), bytes_text(arena, figures[CALL_WRITTEN_BYTES]),
                  time_text(arena, (double)figures[CALL_NANOSECONDS]),
                  is_compute_bound(call) ? unit_names[call->key.unit].text : "DRAM");
@@ -200,16 +202,20 @@ static void add_calls(Page *page, const Profile *profile) {
 static void add_range(Page *page, const Range *range) {
     Arena *arena = &page->arena;
     const uint64_t *figures = range->figures;
-    page_add(page, CYAN, "%*s%s", 2 * (int)range->level, "", plain_excerpt(arena, range_name(arena, range), MAX_RANGE_NAME));
-    page_add(page, NULL, ": %s", counted(arena, figures[RANGE_VISITS], range->kind == RANGE_MARK ? "mark" : "time", NULL));
+    page_add(page, CYAN, "%*s%s", 2 * (int)range->level, "",
+             plain_excerpt(arena, range_name(arena, range), MAX_RANGE_NAME));
+    page_add(page, NULL, ": %s",
+             counted(arena, figures[RANGE_VISITS], range->kind == RANGE_MARK ? "mark" : "time", NULL));
     if (figures[RANGE_NANOSECONDS])
         page_add(page, NULL, ", ~%s", time_text(arena, (double)figures[RANGE_NANOSECONDS]));
     if (figures[RANGE_LAUNCHES])
         page_add(page, NULL, "; %s", counted(arena, figures[RANGE_LAUNCHES], "launch", "launches"));
     if (figures[RANGE_TRANSFERS])
-        page_add(page, NULL, "; %s in %s", bytes_text(arena, figures[RANGE_BYTES]), counted(arena, figures[RANGE_TRANSFERS], "transfer", NULL));
+        page_add(page, NULL, "; %s in %s", bytes_text(arena, figures[RANGE_BYTES]),
+                 counted(arena, figures[RANGE_TRANSFERS], "transfer", NULL));
     if (figures[RANGE_CALLS])
-        page_add(page, NULL, "; %s, at the roofline bound of %s", counted(arena, figures[RANGE_CALLS], "library call", NULL),
+        page_add(page, NULL, "; %s, at the roofline bound of %s",
+                 counted(arena, figures[RANGE_CALLS], "library call", NULL),
                  time_text(arena, (double)figures[RANGE_CALL_NANOSECONDS]));
     page_add(page, NULL, "\n");
 }
@@ -249,13 +255,15 @@ static void add_summary(Page *page, const Profile *profile) {
     if (!profile->kernels.count && patterns && *patterns)
         page_add(page, NULL, "drywarp: no kernel that ran matches '%s'\n", patterns);
     else if (!profile->kernels.count)
-        page_add(page, NULL, "drywarp: the program launched no kernel%s\n", profile->calls.count ? " of its own" : "");
+        page_add(page, NULL, "drywarp: the program launched no kernel%s\n",
+                 profile->calls.count ? " of its own" : "");
     else
         page_add(page, NULL,
                  "drywarp: %s, %s. Counts are exact for the PTX; ~ marks an estimate for the %s.\n",
                  counted(arena, profile->kernels.count, "kernel", NULL),
                  advice ? counted(arena, advice, "finding", NULL) : "no findings", profile->model.key);
-    if (profile->kernels.count > MAX_KERNELS || advice > MAX_ADVICE || profile->calls.count > MAX_SHOWN_CALLS || profile->ranges.count > MAX_SHOWN_RANGES)
+    if (profile->kernels.count > MAX_KERNELS || advice > MAX_ADVICE ||
+        profile->calls.count > MAX_SHOWN_CALLS || profile->ranges.count > MAX_SHOWN_RANGES)
         page_add(page, NULL, "drywarp: only the costliest are shown; --html and --json have all\n");
 }
 

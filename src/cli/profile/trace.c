@@ -9,7 +9,8 @@ static json_t *naming(const char *what, int process, int thread, const char *nam
                      "name", text_value(name));
 }
 
-static json_t *event_value(const char *name, const char *category, uint64_t start, uint64_t length, json_t *details) {
+static json_t *event_value(const char *name, const char *category, uint64_t start, uint64_t length,
+                           json_t *details) {
     return json_pack("{ss so ss sf sf so}", "ph", "X", "name", text_value(name), "cat", category, "ts",
                      (double)start / 1000, "dur", (double)length / 1000, "args", details);
 }
@@ -20,8 +21,11 @@ static json_t *span_event(Arena *arena, const Span *span) {
                       : span->call ? json_pack("{ss}", "duration", "a roofline bound")
                                    : json_pack("{sI sb}", "bytes", (json_int_t)moment->subject, "pageable",
                                                moment->is_pageable);
-    return event_value(span_name(arena, span), span->kernel ? "kernel" : span->call ? "library" : "transfer", span->start,
-                       moment->nanoseconds, details);
+    return event_value(span_name(arena, span),
+                       span->kernel ? "kernel"
+                       : span->call ? "library"
+                                    : "transfer",
+                       span->start, moment->nanoseconds, details);
 }
 
 static json_t *range_event(Arena *arena, const RangeSpan *span) {
@@ -54,7 +58,8 @@ static void add_event(Trace *trace, uint32_t of_process, uint32_t group, const c
         map_put(arena, &trace->threads, row, strlen(row), (void *)thread);
         const char *name = group == RANGE_GROUP ? "NVTX" : arena_format(arena, "GPU %u", group);
         json_array_append_new(trace->events, naming("process_name", process, 0,
-                              arena_format(arena, "%s, estimated for the %s", name, trace->profile->model.key)));
+                                                    arena_format(arena, "%s, estimated for the %s", name,
+                                                                 trace->profile->model.key)));
         json_array_append_new(trace->events, naming("thread_name", process, (int)thread, row));
     }
     json_object_update_new(event, json_pack("{si si}", "pid", process, "tid", (int)thread));
@@ -66,13 +71,15 @@ void write_profile_trace(Profile *profile, FILE *file) {
     Trace trace = {profile, json_array()};
     for (uint32_t index = 0; index < profile->spans.count; index++) {
         const Span *span = &profile->spans.items[index];
-        add_event(&trace, span->process, span->device, stream_name(arena, profile, span), span_event(arena, span));
+        add_event(&trace, span->process, span->device, stream_name(arena, profile, span),
+                  span_event(arena, span));
     }
     for (uint32_t index = 0; index < profile->range_spans.count; index++) {
         const RangeSpan *span = &profile->range_spans.items[index];
-        add_event(&trace, span->process, RANGE_GROUP, range_row_name(arena, profile, span), range_event(arena, span));
+        add_event(&trace, span->process, RANGE_GROUP, range_row_name(arena, profile, span),
+                  range_event(arena, span));
     }
-    write_document(json_pack("{so ss s{sI}}", "traceEvents", trace.events, "displayTimeUnit", "ns", "otherData",
-                             "omitted_events", (json_int_t)profile->omitted_spans),
+    write_document(json_pack("{so ss s{sI}}", "traceEvents", trace.events, "displayTimeUnit", "ns",
+                             "otherData", "omitted_events", (json_int_t)profile->omitted_spans),
                    file);
 }

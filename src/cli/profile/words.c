@@ -93,7 +93,8 @@ const char *line_name(Arena *arena, const Line *line) {
 const char *call_name(Arena *arena, const CallRecord *call) {
     const char *name = call->key.name;
     for (size_t index = 0; index < COUNT_OF(call->key.sizes) && call->key.sizes[index]; index++)
-        name = arena_format(arena, "%s%c%llu", name, index ? 'x' : ' ', (unsigned long long)call->key.sizes[index]);
+        name = arena_format(arena, "%s%c%llu", name, index ? 'x' : ' ',
+                            (unsigned long long)call->key.sizes[index]);
     return call->key.is_rest ? arena_format(arena, "%s (other sizes)", name) : name;
 }
 
@@ -117,11 +118,14 @@ const char *range_row_name(Arena *arena, const Profile *profile, const RangeSpan
 Words range_notes(Arena *arena, const Profile *profile) {
     Words notes = {0};
     if (profile->omitted_ranges)
-        words_add(arena, &notes, arena_format(arena, "there was no room for %s: too deep, too many names, or too many open at once",
-                                              counted(arena, profile->omitted_ranges, "range", NULL)));
+        words_add(arena, &notes,
+                  arena_format(arena,
+                               "there was no room for %s: too deep, too many names, or too many open at once",
+                               counted(arena, profile->omitted_ranges, "range", NULL)));
     if (profile->stray_ends)
-        words_add(arena, &notes, arena_format(arena, "%s had no open range to end",
-                                              counted(arena, profile->stray_ends, "pop or end", "pops or ends")));
+        words_add(arena, &notes,
+                  arena_format(arena, "%s had no open range to end",
+                               counted(arena, profile->stray_ends, "pop or end", "pops or ends")));
     return notes;
 }
 

@@ -12,7 +12,11 @@ static Map calls;
 
 CallRecord *find_call(TimelineRecord *timeline, const Routine *routine) {
     CallRecord wanted = {.key.unit = routine->unit};
-    snprintf(wanted.key.name, sizeof wanted.key.name, "%s", routine->name);
+    /* A header adds this to the name that the program's source has. */
+    const char *name = routine->name, *version = strstr(name, "_v2");
+    snprintf(wanted.key.name, sizeof wanted.key.name, "%.*s%s",
+             (int)(version ? (size_t)(version - name) : strlen(name)), name,
+             version ? version + strlen("_v2") : "");
     for (size_t index = 0; index < COUNT_OF(routine->sizes) && routine->sizes[index]; index++)
         wanted.key.sizes[index] = routine->sizes[index];
     CallRecord *call = map_get(&calls, &wanted.key, sizeof wanted.key);
@@ -41,8 +45,10 @@ void note_operand(void *note, const Operand *operand, bool is_reached) {
 
 uint64_t record_call(const ProfiledCall *call, const Speeds *speeds) {
     fenv_t theirs = float_state_reset();
-    uint64_t compute = (uint64_t)ceil((double)call->operations / speeds->unit_operations[call->record->key.unit]);
-    uint64_t memory = (uint64_t)ceil((double)(call->read_bytes + call->written_bytes) / speeds->dram_bandwidth);
+    uint64_t compute =
+        (uint64_t)ceil((double)call->operations / speeds->unit_operations[call->record->key.unit]);
+    uint64_t memory =
+        (uint64_t)ceil((double)(call->read_bytes + call->written_bytes) / speeds->dram_bandwidth);
     fesetenv(&theirs);
     const uint64_t figures[CALL_FIGURE_COUNT] = {
         [CALL_COUNT] = 1,

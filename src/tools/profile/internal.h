@@ -115,7 +115,8 @@ typedef struct Tally {
     uint64_t *heat; /* HEAT_SLOTS of them, from the first atomic on */
 } Tally;
 
-/* A launch's note. A library's call has one without a kernel, as has work that is not profiled but may start more. */
+/* A launch's note. A library's call has one without a kernel, as has work that is not profiled but may start
+ * more. */
 typedef struct {
     uint64_t number; /* never used again */
     ProfiledKernel *kernel;

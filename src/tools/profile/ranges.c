@@ -1,5 +1,5 @@
-/* The program's named ranges and marks: a tree of their sums, and which of them are open. Everything here has a
- * fixed size, and counts what it has no room for. */
+/* The program's named ranges and marks: a tree of their sums, and which of them are open. Everything here has
+ * a fixed size, and counts what it has no room for. */
 #include "tools/profile/internal.h"
 
 #include <pthread.h>
@@ -90,9 +90,10 @@ static bool has_room_for_texts(const RangesRecord *record) {
     return record->text_size + 2 * NAME_SIZE < MAX_NAMES_SIZE;
 }
 
-/* Names such as "step 1234" would fill the tree. So once half of it is used, a range with many children has one
- * for all new names, in which their own children still add up. Gives ROOT if there is no room. */
-static uint16_t find_range(RangesRecord *record, uint16_t parent, RangeKind kind, const char *domain, const char *name) {
+/* Names such as "step 1234" would fill the tree. So once half of it is used, a range with many children has
+ * one for all new names, in which their own children still add up. Gives ROOT if there is no room. */
+static uint16_t find_range(RangesRecord *record, uint16_t parent, RangeKind kind, const char *domain,
+                           const char *name) {
     struct {
         uint16_t parent, kind;
         char texts[2 * NAME_SIZE];
@@ -103,7 +104,8 @@ static uint16_t find_range(RangesRecord *record, uint16_t parent, RangeKind kind
     if (range)
         return (uint16_t)(range - record->items);
     bool is_crowded = record->count >= MAX_RANGES / 2 || record->text_size >= MAX_NAMES_SIZE / 2;
-    if (is_crowded && record->items[parent].child_count >= FEW_CHILDREN && (*domain || strcmp(name, OTHER_ANNOTATIONS) != 0))
+    if (is_crowded && record->items[parent].child_count >= FEW_CHILDREN &&
+        (*domain || strcmp(name, OTHER_ANNOTATIONS) != 0))
         return find_range(record, parent, kind, "", OTHER_ANNOTATIONS);
     if (record->count + 1 == MAX_RANGES || !has_room_for_texts(record))
         return ROOT;
@@ -115,7 +117,8 @@ static uint16_t find_range(RangesRecord *record, uint16_t parent, RangeKind kind
 }
 
 /* A started range, which has no thread, may outlive any other. So it lies in none. */
-static OpenRange open_range(TimelineRecord *timeline, const Thread *thread, RangeKind kind, const Annotation *annotation) {
+static OpenRange open_range(TimelineRecord *timeline, const Thread *thread, RangeKind kind,
+                            const Annotation *annotation) {
     RangesRecord *record = &timeline->ranges;
     uint16_t parent = ROOT;
     for (uint32_t index = thread ? thread->depth : 0; index && parent == ROOT; index--)
@@ -131,7 +134,8 @@ static OpenRange open_range(TimelineRecord *timeline, const Thread *thread, Rang
         return open;
     }
     open.visit = &record->visits[record->visit_count];
-    *open.visit = (Visit){open.range, (uint16_t)timeline->moment_count, MAX_MOMENTS, .thread = thread ? thread->number : 0};
+    *open.visit = (Visit){open.range, (uint16_t)timeline->moment_count, MAX_MOMENTS,
+                          .thread = thread ? thread->number : 0};
     record->visit_count++;
     return open;
 }

@@ -309,7 +309,7 @@ typedef struct {
 /* ---- A process ---- */
 
 typedef struct {
-    char device[32]; /* the model's key; empty until a device is used */
+    char device[32];                             /* the model's key; empty until a device is used */
     Transfers transfers[TRANSFER_KIND_COUNT][2]; /* pinned, then pageable */
     uint64_t omitted_count;                      /* of work past the last moment */
     uint32_t moment_count;

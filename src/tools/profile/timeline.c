@@ -59,7 +59,8 @@ static Side side_of(Place place) {
     return allocation.kind == MEMORY_DEVICE || allocation.kind == MEMORY_MANAGED ? SIDE_DEVICE : SIDE_PINNED;
 }
 
-static void note_transfer(const Context *context, const Operation *operation, Moment moment, const Scope *scope) {
+static void note_transfer(const Context *context, const Operation *operation, Moment moment,
+                          const Scope *scope) {
     Extent extent = operation->kind == OPERATION_COPY ? operation->copy.extent : operation->fill.extent;
     moment.kind = MOMENT_TRANSFER;
     moment.transfer = TRANSFER_FILL;
@@ -78,7 +79,10 @@ static void note_transfer(const Context *context, const Operation *operation, Mo
     add_moment(context, moment);
     Transfers *sum = &timeline->transfers[moment.transfer][moment.is_pageable];
     *sum = (Transfers){sum->count + 1, sum->bytes + moment.subject, sum->nanoseconds + moment.nanoseconds};
-    scope_charge(&timeline->ranges, scope, (uint64_t[RANGE_FIGURE_COUNT]){[RANGE_TRANSFERS] = 1, [RANGE_BYTES] = moment.subject, [RANGE_NANOSECONDS] = moment.nanoseconds});
+    scope_charge(
+        &timeline->ranges, scope,
+        (uint64_t[RANGE_FIGURE_COUNT]){
+            [RANGE_TRANSFERS] = 1, [RANGE_BYTES] = moment.subject, [RANGE_NANOSECONDS] = moment.nanoseconds});
     timeline_unlock();
 }
 
@@ -94,14 +98,17 @@ static StreamManner manner_of(const Stream *stream) {
 /* For work whose figures are known only when it ends. */
 static ProfiledLaunch *create_note(Context *context, const Operation *operation, Moment moment, Scope scope) {
     ProfiledLaunch *note = heap_allocate(sizeof *note);
-    *note = (ProfiledLaunch){.context = context, .stream = moment.stream, .scope = scope,
+    *note = (ProfiledLaunch){.context = context,
+                             .stream = moment.stream,
+                             .scope = scope,
                              .is_launch = operation->kind == OPERATION_LAUNCH};
     if (note->is_launch && operation->launch.kernel->note) {
         note->moment = note_moment(context, moment);
         launch_begin(note, &operation->launch);
     } else if (operation->kind == OPERATION_ROUTINE) {
         note->speeds = speeds_of(&context_device(context)->model);
-        note->call = (ProfiledCall){find_call(timeline_lock(), &operation->routine), operation->routine.operations};
+        note->call =
+            (ProfiledCall){find_call(timeline_lock(), &operation->routine), operation->routine.operations};
         if (note->call.record) {
             moment.kind = MOMENT_CALL;
             moment.subject = note->call.record - timeline->calls;
@@ -161,7 +168,8 @@ static void note_end(void *note) {
                                             [RANGE_NANOSECONDS] = launch_end(work)};
     pthread_mutex_lock(&lock);
     if (figures[RANGE_CALLS])
-        figures[RANGE_NANOSECONDS] = figures[RANGE_CALL_NANOSECONDS] = record_call(&work->call, &work->speeds);
+        figures[RANGE_NANOSECONDS] = figures[RANGE_CALL_NANOSECONDS] =
+            record_call(&work->call, &work->speeds);
     if (work->scope.count)
         scope_charge(&timeline->ranges, &work->scope, figures);
     if (work->moment)
@@ -175,7 +183,8 @@ static void note_following(Stream *stream, Stream *other, uint64_t count) {
     const StreamInfo *info = stream_info(stream), *followed = stream_info(other);
     /* A moment of its own makes the other catch up with the streams that it follows implicitly. */
     if (count == UINT64_MAX && manner_of(other) != STREAM_FREE)
-        note_moment(followed->context, (Moment){MOMENT_AWAIT_STREAM, .manner = manner_of(other), .stream = followed->id, .subject = followed->id});
+        note_moment(followed->context, (Moment){MOMENT_AWAIT_STREAM, .manner = manner_of(other),
+                                                .stream = followed->id, .subject = followed->id});
     note_moment(info->context, (Moment){MOMENT_AWAIT_STREAM, .manner = manner_of(stream), .stream = info->id,
                                         .subject = followed->id});
 }

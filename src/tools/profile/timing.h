@@ -10,11 +10,11 @@ typedef struct {
     double clock;          /* cycles in a nanosecond */
     double dram_bandwidth; /* bytes in a nanosecond, like the next */
     double link_bandwidth;
-    double f32_lanes, f64_lanes; /* results of a multiprocessor in a cycle */
-    double matrix_operations;    /* likewise, in dense f16 */
+    double f32_lanes, f64_lanes;        /* results of a multiprocessor in a cycle */
+    double matrix_operations;           /* likewise, in dense f16 */
     double unit_operations[UNIT_COUNT]; /* of the whole card in a nanosecond, at most */
-    uint32_t l1_size;            /* with shared memory */
-    uint64_t l2_size;            /* as much of it as holds different data */
+    uint32_t l1_size;                   /* with shared memory */
+    uint64_t l2_size;                   /* as much of it as holds different data */
     uint32_t max_warps;
 } Speeds;
 

@@ -31,7 +31,8 @@ int main(void) {
     size_t available = 0, total = 0;
     setenv("CUDA_VISIBLE_DEVICES", uuid, 1);
     REQUIRE(!cudaGetDeviceProperties(&properties, 0) && !strcmp(properties.name, name));
-    REQUIRE(!cudaDeviceGetPCIBusId(bus, sizeof bus, 0) && !nvmlDeviceGetHandleByPciBusId(bus, &found) && found == card);
+    REQUIRE(!cudaDeviceGetPCIBusId(bus, sizeof bus, 0) && !nvmlDeviceGetHandleByPciBusId(bus, &found) &&
+            found == card);
     REQUIRE(!cudaMalloc(&block, 1 << 22) && !cudaMemGetInfo(&available, &total));
     REQUIRE(!nvmlDeviceGetMemoryInfo(used, &memory) && memory.total == total && memory.free == available);
     REQUIRE(!nvmlDeviceGetMemoryInfo(first, &memory) && !memory.used);

@@ -65,7 +65,8 @@ static void nested() {
 
 static void odd_names() {
     const std::string endless(100000, 'x');
-    for (const char *name : {"</script><img src=x>", "\033[31m\n\xff%s", endless.c_str(), (const char *)nullptr}) {
+    for (const char *name :
+         {"</script><img src=x>", "\033[31m\n\xff%s", endless.c_str(), (const char *)nullptr}) {
         nvtxRangePushA(name);
         launch();
         nvtxRangePop();

@@ -1,5 +1,6 @@
-// NVML's answers about the first device, their agreement with the runtime's, and its statuses for wrong arguments.
-// Not every toolkit has NVML's header or link name, so this takes our header and opens the library.
+// NVML's answers about the first device, their agreement with the runtime's, and its statuses for wrong
+// arguments. Not every toolkit has NVML's header or link name, so this takes our header and opens the
+// library.
 // test: flags -ldl
 #include "../../../include/nvml.h"
 #include "testing.cuh"
@@ -48,7 +49,8 @@ static void count_initializations() {
 
 static void ask_the_system() {
     for (int status = 0; status <= 32; status++)
-        printf("%d: %s\n", status, NVML(nvmlErrorString, status < 32 ? (nvmlReturn_t)status : NVML_ERROR_UNKNOWN));
+        printf("%d: %s\n", status,
+               NVML(nvmlErrorString, status < 32 ? (nvmlReturn_t)status : NVML_ERROR_UNKNOWN));
     STATUS(nvmlSystemGetDriverVersion, text, 3);
     STATUS(nvmlSystemGetDriverVersion, nullptr, 80);
     STATUS(nvmlSystemGetDriverVersion, text, 80);
@@ -104,7 +106,8 @@ static void find_by_bus(const cudaDeviceProp &properties) {
     STATUS(nvmlDeviceGetPciInfo_v3, device, nullptr);
     STATUS(nvmlDeviceGetPciInfo_v3, device, &pci);
     CHECK(cudaDeviceGetPCIBusId(text, sizeof text, 0));
-    HOLDS(!strcmp(text, pci.busIdLegacy) && !strcmp(text, pci.busId + 4) && (int)pci.bus == properties.pciBusID);
+    HOLDS(!strcmp(text, pci.busIdLegacy) && !strcmp(text, pci.busId + 4) &&
+          (int)pci.bus == properties.pciBusID);
     printf("device and vendor %08x\n", pci.pciDeviceId);
     STATUS(nvmlDeviceGetHandleByPciBusId_v2, pci.busId, &found);
     HOLDS(found == device);
@@ -117,7 +120,8 @@ static void find_by_bus(const cudaDeviceProp &properties) {
     STATUS(nvmlDeviceGetPciInfoExt, device, &extended);
     extended.version = nvmlPciInfoExt_v1;
     STATUS(nvmlDeviceGetPciInfoExt, device, &extended);
-    printf("class %u %u, same %d\n", extended.baseClass, extended.subClass, !strcmp(extended.busId, pci.busId));
+    printf("class %u %u, same %d\n", extended.baseClass, extended.subClass,
+           !strcmp(extended.busId, pci.busId));
 }
 
 static void describe(const cudaDeviceProp &properties) {
