@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { MASK_BITS = 8, GRADIENT_ROWS = 64 };
+enum { MASK_BITS = 8, GRADIENT_ROWS = 256 };
 
 static bool has_mask(const Epilogue *epilogue) {
     return epilogue->activation == ACTIVATION_RELU || epilogue->activation == ACTIVATION_RELU_GRADIENT;
@@ -16,12 +16,17 @@ static bool has_mask(const Epilogue *epilogue) {
 /* GELU is x times this gate, in the approximation by tanh that the manual gives. */
 static const double gate_slope = 1.5957691216057308 /* the root of 8 / pi */, gate_cubic = 0.044715;
 
-static double gelu_gate(double x) {
-    return 1 / (1 + exp(-gate_slope * x * (1 + gate_cubic * x * x)));
+/* The exponentials have a loop to themselves, so that the others are vectorised. */
+static void compute_gates(double *gates, const double *x, int64_t count, bool is_double) {
+    for (int64_t i = 0; i < count; i++)
+        gates[i] = -gate_slope * x[i] * (1 + gate_cubic * x[i] * x[i]);
+    for (int64_t i = 0; i < count; i++)
+        gates[i] = is_double ? exp(gates[i]) : expf((float)gates[i]);
+    for (int64_t i = 0; i < count; i++)
+        gates[i] = 1 / (1 + gates[i]);
 }
 
-static double gelu_derivative(double x) {
-    double gate = gelu_gate(x);
+static double gelu_derivative(double x, double gate) {
     return gate + x * gate * (1 - gate) * gate_slope * (1 + 3 * gate_cubic * x * x);
 }
 
@@ -56,22 +61,26 @@ static void store_auxiliary(ProductRun *run, const double *values, Span span) {
     store_span(&epilogue->auxiliary, scaled, span);
 }
 
-VECTORIZED static void activate(const Epilogue *epilogue, double *values, Span span) {
+VECTORIZED static void activate(const ProductRun *run, double *values, Span span) {
+    const Epilogue *epilogue = &run->product.epilogue;
+    bool is_double = run->work_type == CUDA_R_64F;
+    Run inputs, gates;
     if (epilogue->activation == ACTIVATION_RELU) {
         for (int64_t i = 0; i < span.count; i++)
             values[i] = values[i] < 0 ? 0 : values[i];
     } else if (epilogue->activation == ACTIVATION_GELU) {
+        compute_gates(gates, values, span.count, is_double);
         for (int64_t i = 0; i < span.count; i++)
-            values[i] *= gelu_gate(values[i]);
+            values[i] *= gates[i];
     } else if (epilogue->activation == ACTIVATION_RELU_GRADIENT) {
         const uint8_t *mask = mask_of(epilogue, span);
         for (int64_t i = 0; i < span.count; i++)
             values[i] = mask[i / MASK_BITS] >> i % MASK_BITS & 1 ? values[i] : 0;
     } else if (epilogue->activation == ACTIVATION_GELU_GRADIENT) {
-        Run inputs;
         load_span(inputs, &epilogue->auxiliary, span);
+        compute_gates(gates, inputs, span.count, is_double);
         for (int64_t i = 0; i < span.count; i++)
-            values[i] *= gelu_derivative(inputs[i]);
+            values[i] *= gelu_derivative(inputs[i], gates[i]);
     }
 }
 
@@ -80,10 +89,13 @@ VECTORIZED static void activate(const Epilogue *epilogue, double *values, Span s
 static void apply_input_scales(const Epilogue *epilogue, double *sums, Span span) {
     apply_factor(sums, false, &epilogue->scale_a, span);
     /* A vector for B has an element for each column. */
-    Factor scale_b = epilogue->scale_b;
-    if (scale_b.kind == FACTOR_VECTOR)
-        scale_b = factor_at((const float *)scale_b.place.address + span.column, CUDA_R_32F, true);
-    apply_factor(sums, false, &scale_b, span);
+    const Factor *scale_b = &epilogue->scale_b;
+    if (scale_b->kind == FACTOR_VECTOR) {
+        Factor element = factor_at((const float *)scale_b->place.address + span.column, CUDA_R_32F, true);
+        apply_factor(sums, false, &element, span);
+    } else {
+        apply_factor(sums, false, scale_b, span);
+    }
 }
 
 void finish_span(ProductRun *run, double *sums, Span span) {
@@ -104,7 +116,7 @@ void finish_span(ProductRun *run, double *sums, Span span) {
         add_weighted(sums, &(Factor){0}, &epilogue->bias, (Span){span.member, span.row, 0, span.count});
     if (epilogue->auxiliary.address && epilogue->activation <= ACTIVATION_GELU)
         store_auxiliary(run, sums, span);
-    activate(epilogue, sums, span);
+    activate(run, sums, span);
     if (epilogue->largest_d)
         note_largest(&run->largest_d, sums, span.count);
     apply_factor(sums, false, &epilogue->scale_d, span);

@@ -66,11 +66,19 @@ bool rounds_to_tf32(const Product *product);
 ArithmeticUnit product_unit(const Product *product);
 Verdict submit_routine(cudaStream_t stream, Routine routine);
 
+typedef void OpenblasGemm(const char *operation_a, const char *operation_b, const int *m, const int *n,
+                          const int *k, const void *alpha, const void *a, const int *lda, const void *b,
+                          const int *ldb, const void *beta, void *c, const int *ldc);
+typedef void OpenblasGemv(const char *operation, const int *rows, const int *columns, const void *alpha,
+                          const void *a, const int *lda, const void *x, const int *x_step, const void *beta,
+                          void *y, const int *y_step);
+
 typedef struct {
     Product product;
     const char *function;
-    void *gemm;             /* OpenBLAS's, for... */
-    cudaDataType work_type; /* ...these elements */
+    cudaDataType work_type; /* of what OpenBLAS multiplies, with these: */
+    OpenblasGemm *gemm;
+    OpenblasGemv *gemv;
     bool rounds_to_tf32;
     /* The first step sets the rest. */
     bool reads_inputs, reads_c;

@@ -135,7 +135,7 @@ bool list_factor(Operands *operands, const char *name, const Factor *factor, int
     return factor_value(factor) == 0;
 }
 
-VECTORIZED void apply_factor(double *values, bool are_complex, const Factor *factor, Span span) {
+VECTORIZED static void multiply_run(double *values, bool are_complex, const Factor *factor, Span span) {
     Run vector;
     double complex value = factor_value(factor);
     if (factor->kind == FACTOR_VECTOR)
@@ -152,6 +152,11 @@ VECTORIZED void apply_factor(double *values, bool are_complex, const Factor *fac
     else
         for (int64_t i = 0; i < span.count; i++)
             values[i] *= factor->kind == FACTOR_VECTOR ? vector[i] : creal(value);
+}
+
+void apply_factor(double *values, bool are_complex, const Factor *factor, Span span) {
+    if (factor->kind != FACTOR_ABSENT)
+        multiply_run(values, are_complex, factor, span);
 }
 
 VECTORIZED void wrap_integers(double *values, int64_t count, unsigned width) {

@@ -158,18 +158,22 @@ static const RoutineType product_routine = {list_product, plan_product, run_prod
 
 /* ---- Submitting ---- */
 
-static void choose_gemm(ProductRun *run) {
-    static const char *const names[] = {
-        [CUDA_R_32F] = "sgemm_", [CUDA_R_64F] = "dgemm_", [CUDA_C_32F] = "cgemm_", [CUDA_C_64F] = "zgemm_"};
-    static _Atomic(void *) functions[COUNT_OF(names)];
+static void choose_functions(ProductRun *run) {
+    static const char *const names[][2] = {[CUDA_R_32F] = {"sgemm_", "sgemv_"},
+                                           [CUDA_R_64F] = {"dgemm_", "dgemv_"},
+                                           [CUDA_C_32F] = {"cgemm_", "cgemv_"},
+                                           [CUDA_C_64F] = {"zgemm_", "zgemv_"}};
+    static _Atomic(void *) functions[COUNT_OF(names)][2];
     cudaDataType input = run->product.a.type;
     cudaDataType type = input == CUDA_R_64F || input == CUDA_C_64F ? input
                         : is_complex(input)                        ? CUDA_C_32F
                                                                    : CUDA_R_32F;
-    if (!functions[type])
-        functions[type] = openblas_function(names[type]);
+    for (int i = 0; i < 2; i++)
+        if (!functions[type][i])
+            functions[type][i] = openblas_function(names[type][i]);
     run->work_type = type;
-    run->gemm = functions[type];
+    run->gemm = functions[type][0];
+    run->gemv = functions[type][1];
 }
 
 /* This runs on the program's thread. */
@@ -206,7 +210,7 @@ Verdict product_submit(const char *function, cudaStream_t stream, const Product 
     if (!openblas_open())
         return (Verdict){CUBLAS_STATUS_NOT_INITIALIZED, "OpenBLAS cannot be loaded"};
     ProductRun run = {*product, function, .rounds_to_tf32 = rounds_to_tf32(product)};
-    choose_gemm(&run);
+    choose_functions(&run);
     uint64_t terms = (uint64_t)product->m * product->n * product->k * product->batch;
     return submit_routine(
         stream,

@@ -75,12 +75,40 @@ static int64_t panel_depth(const ProductRun *run) {
 
 typedef struct {
     double parts[2];
+    bool is_zero;
 } Scalar;
 
 static Scalar work_scalar(const ProductRun *run, double complex value) {
-    Scalar scalar;
-    narrow_doubles(&scalar, (double[]){creal(value), cimag(value)}, run->work_type, 1);
+    Scalar scalar = {.is_zero = value == 0};
+    narrow_doubles(scalar.parts, (double[]){creal(value), cimag(value)}, run->work_type, 1);
     return scalar;
+}
+
+/* GEMM packs its inputs into a buffer that it takes under a lock. For a vector, or a tiny product, that takes
+ * longer than GEMV's whole work. */
+static void call_openblas(const ProductRun *run, Tile tile, int64_t depth, const Scalar *alpha, Panel a,
+                          Panel b, const Scalar *beta, char *target, int64_t leading) {
+    enum { TINY_PRODUCT = 16 * 16 * 16 };
+    bool a_is_plain = a.operation == 'N', b_is_plain = b.operation == 'N';
+    size_t size = element_size(run->work_type);
+    bool is_gemv = !is_complex(run->work_type) &&
+                   (tile.rows == 1 || tile.columns == 1 || tile.rows * tile.columns * depth <= TINY_PRODUCT);
+    /* GEMV clears its result by scaling it, which need not remove a NaN. */
+    for (int64_t column = 0; is_gemv && beta->is_zero && column < tile.columns; column++)
+        memset(target + column * leading * size, 0, tile.rows * size);
+    if (is_gemv && tile.rows == 1)
+        run->gemv(b_is_plain ? "T" : "N", INT(b_is_plain ? depth : tile.columns),
+                  INT(b_is_plain ? tile.columns : depth), alpha, b.first, INT(b.leading), a.first,
+                  INT(a_is_plain ? a.leading : 1), beta, target, INT(leading));
+    else if (is_gemv)
+        for (int64_t column = 0; column < tile.columns; column++)
+            run->gemv(&a.operation, INT(a_is_plain ? tile.rows : depth), INT(a_is_plain ? depth : tile.rows),
+                      alpha, a.first, INT(a.leading),
+                      (const char *)b.first + column * (b_is_plain ? b.leading : 1) * size,
+                      INT(b_is_plain ? 1 : b.leading), beta, target + column * leading * size, INT(1));
+    else
+        run->gemm(&a.operation, &b.operation, INT(tile.rows), INT(tile.columns), INT(depth), alpha, a.first,
+                  INT(a.leading), b.first, INT(b.leading), beta, target, INT(leading));
 }
 
 VECTORIZED static void add_to_totals(uint32_t *totals, const float *sums, int64_t count) {
@@ -108,8 +136,7 @@ static void multiply(const ProductRun *run, Tile tile, const Scratch *scratch) {
                            product->scales_b, product->n, product->k);
         if (done && !scratch->totals)
             beta = work_scalar(run, 1);
-        OPENBLAS_CALL(run->gemm, &a.operation, &b.operation, INT(tile.rows), INT(tile.columns), INT(depth),
-                      &alpha, a.first, INT(a.leading), b.first, INT(b.leading), &beta, target, INT(leading));
+        call_openblas(run, tile, depth, &alpha, a, b, &beta, target, leading);
         if (scratch->totals)
             add_to_totals(scratch->totals, target, tile.rows * tile.columns);
     }
@@ -128,6 +155,18 @@ static void finish_tile(ProductRun *run, Tile tile, const Scratch *scratch) {
     }
 }
 
+static void compute_members(ProductRun *run, const Tile *first, const int64_t *count,
+                            const Scratch *scratch) {
+    for (Tile tile = *first; tile.member < first->member + *count; tile.member++) {
+        if (scratch->totals)
+            memset(scratch->totals, 0, tile.rows * tile.columns * sizeof *scratch->totals);
+        if (run->reads_inputs)
+            multiply(run, tile, scratch);
+        if (!run->is_direct)
+            finish_tile(run, tile, scratch);
+    }
+}
+
 static void *allocate_if(bool is_needed, size_t size) {
     enum { CACHE_LINE = 64 };
     size = align_up(size, CACHE_LINE);
@@ -143,14 +182,9 @@ void compute_tiles(ProductRun *run, Tile first, int64_t member_count) {
     Scratch scratch = {allocate_if(run->reads_inputs && needs_copy(run, &product->a), first.rows * line),
                        allocate_if(run->reads_inputs && needs_copy(run, &product->b), first.columns * line),
                        allocate_if(!run->is_direct, area), allocate_if(has_totals, area)};
-    for (Tile tile = first; tile.member < first.member + member_count; tile.member++) {
-        if (has_totals)
-            memset(scratch.totals, 0, area);
-        if (run->reads_inputs)
-            multiply(run, tile, &scratch);
-        if (!run->is_direct)
-            finish_tile(run, tile, &scratch);
-    }
+    /* Waiting for a place among OpenBLAS's callers costs more than a small product, so all members share one.
+     */
+    OPENBLAS_CALL(compute_members, run, &first, &member_count, &scratch);
     free(scratch.a);
     free(scratch.b);
     free(scratch.sums);
