@@ -2,7 +2,9 @@
 //
 //   ./step              checks itself at small, awkward sizes
 //   ./step 1000 300     checks itself at that size, with one launch to profile
-//   ./step --time       checks and times itself at a large size, or at the one that follows
+//   ./step --medium     likewise, at a size that fills a GPU and that a CPU can still profile
+//   ./step --large      likewise, at a size for a GPU
+//   ./step --time       checks and times itself at the large size, or at those that follow
 #pragma once
 
 #include <algorithm>
@@ -109,11 +111,11 @@ struct Size {
 };
 
 // A ladder's Problem has:
-//   DIMENSIONS, AWKWARD[] and LARGE   its sizes
-//   Problem(Size)                     makes its buffers
-//   void run()                        calls the step's `launch`
-//   bool is_right()                   compares the result with a plain C loop's
-//   double bytes(), operations()      the least that any solution must move and compute
+//   DIMENSIONS, AWKWARD[], MEDIUM, LARGE   its sizes
+//   Problem(Size)                          makes its buffers
+//   void run()                             calls the step's `launch`
+//   bool is_right()                        compares the result with a plain C loop's
+//   double bytes(), operations()           the least that any solution must move and compute
 template <class Problem> bool solve(Size size, bool is_timed) {
     Problem problem(size);
     problem.run();
@@ -144,20 +146,35 @@ inline bool read_size(int count, char **words, int dimensions, Size *size) {
 }
 
 template <class Problem> int climb(int count, char **arguments) {
-    bool is_timed = count > 1 && strcmp(arguments[1], "--time") == 0;
-    int first = 1 + is_timed;
-    Size size = Problem::LARGE;
-    if (count > first && !read_size(count - first, arguments + first, Problem::DIMENSIONS, &size)) {
-        fprintf(stderr, "Usage: %s [--time] [SIZE], with a SIZE of 1 or %d whole numbers from 1 to 2^30\n",
-                arguments[0], Problem::DIMENSIONS);
+    std::vector<Size> sizes;
+    bool is_timed = false;
+    int first = 1;
+    for (; first < count; first++) {
+        if (strcmp(arguments[first], "--time") == 0)
+            is_timed = true;
+        else if (strcmp(arguments[first], "--medium") == 0)
+            sizes.push_back(Problem::MEDIUM);
+        else if (strcmp(arguments[first], "--large") == 0)
+            sizes.push_back(Problem::LARGE);
+        else
+            break;
+    }
+    if (count > first &&
+        !read_size(count - first, arguments + first, Problem::DIMENSIONS, &sizes.emplace_back())) {
+        fprintf(
+            stderr,
+            "Usage: %s [--time] [--medium] [--large] [SIZE]\n"
+            "A SIZE is one whole number from 1 to 2^30, or one for each dimension. This problem has %d.\n",
+            arguments[0], Problem::DIMENSIONS);
         return 2;
     }
+    if (sizes.empty() && is_timed)
+        sizes.push_back(Problem::LARGE);
+    if (sizes.empty())
+        sizes.assign(std::begin(Problem::AWKWARD), std::end(Problem::AWKWARD));
     bool is_right = true;
-    if (count > 1)
-        is_right = solve<Problem>(size, is_timed);
-    else
-        for (Size awkward : Problem::AWKWARD)
-            is_right &= solve<Problem>(awkward, false);
+    for (Size size : sizes)
+        is_right &= solve<Problem>(size, is_timed);
     puts(is_right ? "PASSED" : "FAILED");
     return !is_right;
 }

@@ -7,7 +7,8 @@ void launch(const float *a, const float *b, float *c, int n);
 
 struct Problem {
     static constexpr int DIMENSIONS = 1;
-    static constexpr Size AWKWARD[] = {{1}, {33}, {1023}, {70001}}, LARGE = {1 << 27};
+    static constexpr Size AWKWARD[] = {{1}, {33}, {1023}, {70001}};
+    static constexpr Size MEDIUM = {1 << 24}, LARGE = {1 << 26};
 
     int n;
     Buffer<float> a, b, c;
