@@ -11,7 +11,8 @@ packages_of() {
     case $1 in
     build)
         echo gcc g++ libc6-dev cmake ninja-build pkgconf python3 "llvm-${LLVM:-19}-dev" clang-19 \
-            libsleef-dev libkissfft-dev libzstd-dev liblz4-dev libelf-dev libxxhash-dev libdw-dev libjansson-dev libucx-dev libpmix-dev
+            libboost-dev libsleef-dev libkissfft-dev libzstd-dev liblz4-dev libelf-dev libxxhash-dev libdw-dev libjansson-dev \
+            libucx-dev libpmix-dev
         ;;
     test)
         echo libcmocka-dev clang-format-19 clang-tidy-19 python3-venv ca-certificates opencl-c-headers \
