@@ -20,6 +20,8 @@ foreach(source ${programs})
 endforeach()
 
 # A slice of the other variants. The target below has them all.
+program_test(blas/handles checked)
+program_test(blas/lt checked)
 program_test(control/barriers unoptimized quick compute_50)
 program_test(control/branches avx2)
 program_test(language/calls debug)

@@ -79,18 +79,23 @@ static void describe_dgmm(BlasCall *call) {
     call->extent = given->n;
 }
 
-/* BLAS has no product of elements, other than that of a band with one diagonal, which is slower than this. */
+/* BLAS has no product of elements. */
 static void run_dgmm(BlasPiece *piece) {
+#define MULTIPLY(Type)                                                                                       \
+    for (int64_t row = 0; row < rows; row++)                                                                 \
+    ((Type *)c)[row] = ((const Type *)a)[row] * ((const Type *)x)[row * step]
     const BlasCall *call = &piece->call;
-    const BlasArguments *given = &call->given;
-    bool is_left = given->side == CUBLAS_SIDE_LEFT, is_complex = blas_is_complex(call->type);
+    bool is_left = call->given.side == CUBLAS_SIDE_LEFT;
+    int64_t rows = call->given.m, step = is_left ? call->given.incx : 0;
     for (int64_t column = piece->first; column < piece->first + piece->count; column++) {
-        const char *x = blas_element(call, ARRAY_X, 0, is_left ? 0 : column);
-        for (int64_t row = 0; row < given->m; row++) {
-            Number a = blas_load(call->type, given->A, row + column * given->lda);
-            Number factor = blas_load(call->type, x, is_left ? row * given->incx : 0);
-            blas_store(call->type, given->C, row + column * given->ldc,
-                       is_complex ? a * factor : (double)a * (double)factor);
+        const void *a = blas_element(call, ARRAY_A, 0, column),
+                   *x = blas_element(call, ARRAY_X, 0, is_left ? 0 : column);
+        void *c = blas_element(call, ARRAY_C, 0, column);
+        switch (call->type) {
+        case CUDA_R_32F: MULTIPLY(float); break;
+        case CUDA_R_64F: MULTIPLY(double); break;
+        case CUDA_C_32F: MULTIPLY(float _Complex); break;
+        default: MULTIPLY(Number);
         }
     }
 }

@@ -84,6 +84,13 @@ static void describe_getrs(BlasCall *call) {
     call->products = (double)call->given.n * call->given.n * call->given.k;
 }
 
+static cublasStatus_t check_getrs(const BlasCall *call) {
+    if (call->given.batch <= 0 && call->given.k)
+        return blas_fail(call->function->name, CUBLAS_STATUS_EXECUTION_FAILED,
+                         "the batch count is not positive");
+    return CUBLAS_STATUS_SUCCESS;
+}
+
 static void run_getrs(BlasPiece *piece) {
     solve(piece, ARRAY_B);
 }
@@ -122,7 +129,8 @@ static void run_matinv(BlasPiece *piece) {
     run_getri(piece);
 }
 
-const BlasOperation blas_getrsBatched = {0, "?getrs", {0}, describe_getrs, run_getrs, TAKES_ARRAYS};
+const BlasOperation blas_getrsBatched = {
+    0, "?getrs", {0}, describe_getrs, run_getrs, TAKES_ARRAYS, .check = check_getrs};
 const BlasOperation blas_getriBatched = {0, "?getrs", {0}, describe_inverse, run_getri, TAKES_ARRAYS};
 const BlasOperation blas_matinvBatched = {0,          "?getrs",     {"?getrf"},           describe_inverse,
                                           run_matinv, TAKES_ARRAYS, .check = check_matinv};

@@ -88,7 +88,7 @@ cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void *workspace, siz
 /* ---- Versions ---- */
 
 static int version_number(void) {
-    return library_major == 12 ? 120901 : CUBLAS_VERSION;
+    return library_major == 12 ? 120903 : CUBLAS_VERSION;
 }
 
 cublasStatus_t cublasGetVersion_v2(cublasHandle_t handle, int *version) {

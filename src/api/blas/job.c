@@ -33,18 +33,11 @@ static Number factor_of(const Job *job, const BlasScalar *scalar, const void *va
 
 enum { UNUSED = -1 };
 
-static bool lacks(const BlasCall *call, BlasRole role) {
-    for (BlasSlot slot = 0; slot < ARRAY_COUNT; slot++)
-        if (call->arrays[slot].role == role && !blas_address(call, slot))
-            return true;
-    return false;
-}
-
 /* The host returns at once from a call that it knows to change nothing. */
 static bool multiplies(const Job *job, Number alpha, Number beta) {
     return job->call.products > 0 &&
-           (alpha != 0 || (operation_of(job)->traits & KEEPS_NANS && (beta != 1 || job->alpha.device) &&
-                           !lacks(&job->call, ROLE_FACTOR)));
+           (alpha != 0 || (operation_of(job)->traits & KEEPS_NANS &&
+                           (beta != 1 || job->alpha.device || operation_of(job)->traits & NEVER_SKIPS)));
 }
 
 static int use_of(const Job *job, BlasSlot slot, Number alpha, Number beta) {
@@ -116,10 +109,13 @@ static void list_job(const void *data, Operands *operands) {
  */
 
 static bool needs_copy(const BlasCall *call, BlasSlot slot) {
-    bool is_reversed =
-        call->function->operation->traits & STRAIGHTENS && call->words[blas_slots[slot].step] < 0;
-    return slot < ARRAY_PIVOTS && call->arrays[slot].role &&
-           (call->arrays[slot].type != call->type || is_reversed);
+    const BlasOperation *operation = call->function->operation;
+    const BlasArray *array = &call->arrays[slot];
+    int64_t step = call->words[blas_slots[slot].step];
+    bool has_bad_step = array->storage == STORED_VECTOR &&
+                        (step < 0 ? operation->traits & STRAIGHTENS
+                                  : !step && (operation->level == 2 || array->role == ROLE_FACTOR));
+    return slot < ARRAY_PIVOTS && array->role && (array->type != call->type || has_bad_step);
 }
 
 static void convert(const BlasCall *from, const BlasCall *to, BlasSlot slot) {
@@ -360,6 +356,13 @@ static cublasStatus_t wait_for_result(cublasHandle_t handle, Job *job) {
                          cudaGetErrorString(error));
     memcpy(place, &result, result_size(&job->call));
     return CUBLAS_STATUS_SUCCESS;
+}
+
+static bool lacks(const BlasCall *call, BlasRole role) {
+    for (BlasSlot slot = 0; slot < ARRAY_COUNT; slot++)
+        if (call->arrays[slot].role == role && !blas_address(call, slot))
+            return true;
+    return false;
 }
 
 static bool refuses_null(const Job *job) {

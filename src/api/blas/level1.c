@@ -59,15 +59,22 @@ static void keep_smaller(BlasPartial *total, BlasPartial next) {
         *total = next;
 }
 
-/* What OpenBLAS makes of ties and NaNs depends on the CPU. */
+/* What OpenBLAS makes of ties and NaNs depends on the CPU. Most elements fail the first test, which is cheap.
+ */
 static void run_search(BlasPiece *piece) {
     const BlasCall *call = &piece->call;
-    bool is_double = blas_real_type(call->type) == CUDA_R_64F;
-    for (int64_t index = 0; index < piece->count; index++) {
-        Number element = blas_load(call->type, call->given.x, index * call->given.incx);
-        double size = fabs(creal(element)) + fabs(cimag(element));
-        BlasPartial next = {is_double ? size : (float)size, piece->first + index + 1};
-        call->function->operation->combine(&piece->found, next);
+    void (*combine)(BlasPartial *, BlasPartial) = call->function->operation->combine;
+    bool is_double = blas_real_type(call->type) == CUDA_R_64F, is_complex = blas_is_complex(call->type);
+    const float *singles = (const float *)call->given.x;
+    const double *doubles = (const double *)call->given.x;
+    double sign = combine == keep_larger ? 1 : -1, best = NAN;
+    for (int64_t index = 0, at = 0; index < piece->count; index++, at += call->given.incx << is_complex) {
+        double size = is_double ? fabs(doubles[at]) + (is_complex ? fabs(doubles[at + 1]) : 0)
+                                : fabsf(singles[at]) + (is_complex ? fabsf(singles[at + 1]) : 0);
+        if (sign * size <= best)
+            continue;
+        combine(&piece->found, (BlasPartial){size, piece->first + index + 1});
+        best = sign * creal(piece->found.value);
     }
 }
 

@@ -18,9 +18,13 @@ static void describe_triangle(BlasCall *call, BlasRole role) {
 
 /* ---- y = alpha A x + beta y ---- */
 
-static void describe_general_product(BlasCall *call) {
+static bool is_transposed(const BlasCall *call) {
+    return call->given.trans != CUBLAS_OP_N && call->given.trans != CUBLAS_OP_CONJG;
+}
+
+static void describe_rectangle(BlasCall *call) {
     const BlasArguments *given = &call->given;
-    BlasArray applied = blas_before(given->trans, ROLE_NONE, given->m, given->n);
+    BlasArray applied = blas_before(is_transposed(call), ROLE_NONE, given->m, given->n);
     call->arrays[ARRAY_A] = blas_general(ROLE_FACTOR, given->m, given->n);
     call->arrays[ARRAY_X] = blas_vector(ROLE_FACTOR, applied.columns);
     call->arrays[ARRAY_Y] = blas_vector(ROLE_TARGET, applied.rows);
@@ -28,8 +32,15 @@ static void describe_general_product(BlasCall *call) {
     call->extent = applied.rows;
 }
 
+/* NVIDIA's gemv takes any operation that it does not know for T. */
+static void describe_general_product(BlasCall *call) {
+    if (call->given.trans > CUBLAS_OP_CONJG)
+        call->given.trans = CUBLAS_OP_T;
+    describe_rectangle(call);
+}
+
 static void describe_band_product(BlasCall *call) {
-    describe_general_product(call);
+    describe_rectangle(call);
     BlasArray *band = &call->arrays[ARRAY_A];
     band->storage = STORED_BAND;
     band->below = call->given.kl;
@@ -53,11 +64,17 @@ static void run_product(BlasPiece *piece) {
 
 static void run_general_product(BlasPiece *piece) {
     BlasCall *call = &piece->call;
-    bool is_plain = call->given.trans == CUBLAS_OP_N;
+    bool is_plain = !is_transposed(call);
     (is_plain ? blas_keep_rows : blas_keep_columns)(call, ARRAY_A, piece->first, piece->count);
     blas_keep_columns(call, ARRAY_Y, piece->first, piece->count);
     *(is_plain ? &call->given.m : &call->given.n) = piece->count;
     run_product(piece);
+}
+
+static cublasStatus_t check_batch(const BlasCall *call) {
+    return call->given.batch < 0 ? blas_fail(call->function->name, CUBLAS_STATUS_EXECUTION_FAILED,
+                                             "the batch count is negative")
+                                 : CUBLAS_STATUS_SUCCESS;
 }
 
 #define GENERAL_PRODUCT(traits)                                                                              \
@@ -66,15 +83,16 @@ static void run_general_product(BlasPiece *piece) {
      {0},                                                                                                    \
      describe_general_product,                                                                               \
      run_general_product,                                                                                    \
-     NEEDS_FACTORS | NEEDS_TARGET | QUIET | LENIENT | (traits)}
+     NEEDS_FACTORS | NEEDS_TARGET | (traits),                                                                \
+     .check = check_batch}
 #define SYMMETRIC_PRODUCT(name, traits)                                                                      \
     {2, "?" name, {0}, describe_symmetric_product, run_product, KEEPS_NANS | (traits)}
 const BlasOperation blas_gemv = GENERAL_PRODUCT(0);
 const BlasOperation blas_gemvBatched = GENERAL_PRODUCT(TAKES_ARRAYS);
 const BlasOperation blas_gemvStridedBatched = GENERAL_PRODUCT(0);
 const BlasOperation blas_gbmv = {2, "?gbmv", {0}, describe_band_product, run_product, KEEPS_NANS};
-const BlasOperation blas_symv = SYMMETRIC_PRODUCT("symv", QUIET),
-                    blas_hemv = SYMMETRIC_PRODUCT("hemv", QUIET);
+const BlasOperation blas_symv = SYMMETRIC_PRODUCT("symv", NEVER_SKIPS),
+                    blas_hemv = SYMMETRIC_PRODUCT("hemv", NEVER_SKIPS);
 const BlasOperation blas_sbmv = SYMMETRIC_PRODUCT("sbmv", 0), blas_hbmv = SYMMETRIC_PRODUCT("hbmv", 0);
 const BlasOperation blas_spmv = SYMMETRIC_PRODUCT("spmv", 0), blas_hpmv = SYMMETRIC_PRODUCT("hpmv", 0);
 

@@ -16,7 +16,6 @@ cudaDataType blas_real_type(cudaDataType type) {
     case CUDA_C_16BF: return CUDA_R_16BF;
     case CUDA_C_32F: return CUDA_R_32F;
     case CUDA_C_64F: return CUDA_R_64F;
-    case CUDA_C_8I: return CUDA_R_8I;
     default: return type;
     }
 }
@@ -27,10 +26,7 @@ cudaDataType blas_arithmetic_type(cudaDataType type) {
 
 size_t blas_size(cudaDataType type) {
     cudaDataType real = blas_real_type(type);
-    size_t size = real == CUDA_R_64F                          ? 8
-                  : real == CUDA_R_16F || real == CUDA_R_16BF ? 2
-                  : real == CUDA_R_8I                         ? 1
-                                                              : 4;
+    size_t size = real == CUDA_R_64F ? 8 : real == CUDA_R_16F || real == CUDA_R_16BF ? 2 : 4;
     return real == type ? size : 2 * size;
 }
 
@@ -44,7 +40,6 @@ static double load_real(cudaDataType type, const void *array, int64_t index) {
     case CUDA_R_64F: return ((const double *)array)[index];
     case CUDA_R_16F: return ((const Half *)array)[index];
     case CUDA_R_16BF: return (Single){.bits = (uint32_t)((const uint16_t *)array)[index] << 16}.value;
-    case CUDA_R_8I: return ((const int8_t *)array)[index];
     default: return ((const float *)array)[index];
     }
 }

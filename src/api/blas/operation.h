@@ -123,8 +123,7 @@ typedef enum {
     KEEPS_NANS = 1 << 10, /* it multiplies even if alpha is 0, so NaNs among the factors reach the output */
     NEEDS_FACTORS = 1 << 11, /* NULL is refused for them, if they are read */
     NEEDS_TARGET = 1 << 12,  /* NULL is refused for it, if it changes */
-    QUIET = 1 << 13,   /* it prints no line about an illegal value, and an empty matrix may have lda 0 */
-    LENIENT = 1 << 14, /* it checks only lda, and takes a negative size for 0 */
+    NEVER_SKIPS = 1 << 13,   /* it multiplies even if the host knows that alpha is 0 and beta 1 */
 } BlasTrait;
 
 struct BlasOperation {
@@ -138,7 +137,7 @@ struct BlasOperation {
     unsigned traits;
     /* Optional: adds what a later piece has found. */
     void (*combine)(BlasPartial *total, BlasPartial next);
-    /* Optional: further checks of the arguments, after the common ones. */
+    /* Optional: further checks of a call that is not empty, after the common ones. */
     cublasStatus_t (*check)(const BlasCall *call);
     /* Optional: does the work in place of a job. */
     cublasStatus_t (*start)(cublasHandle_t handle, const BlasCall *call);
@@ -159,6 +158,13 @@ cublasStatus_t blas_start(cublasHandle_t handle, BlasCall *call);
 bool blas_takes(const BlasCall *call, size_t parameter);
 /* The type of alpha, beta or the result. */
 cudaDataType blas_scalar_type(const BlasCall *call, BlasTrait real_if);
+
+/* ---- Illegal values (illegal.c) ---- */
+
+/* Checks the options, sizes and steps of a call whose arrays have been described. */
+cublasStatus_t blas_check_values(const BlasCall *call);
+/* Whether its matrices or vectors have no elements. */
+bool blas_is_empty(const BlasCall *call);
 
 /* ---- Jobs (job.c) ---- */
 

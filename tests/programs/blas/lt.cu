@@ -525,4 +525,6 @@ int main() {
     transforms();
     descriptors();
     SHOW(cublasLtDestroy(handle));
+    CHECK(cudaStreamDestroy(stream));
+    CHECK(cudaFree(workspace));
 }
