@@ -3,7 +3,7 @@ set(check ${Python3_EXECUTABLE} -B -m tests.optimizer --build ${CMAKE_BINARY_DIR
 
 add_test(NAME optimizer/cases COMMAND ${check} --cases --setting=default --setting=quarter --setting=sse
          WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
-add_test(NAME optimizer/functions COMMAND ${check} 0 12 --setting=default --setting=quarter --setting=sse --setting=checked
+add_test(NAME optimizer/functions COMMAND ${check} 20 12 --setting=default --setting=quarter --setting=sse --setting=checked
          WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
 set_tests_properties(optimizer/cases optimizer/functions PROPERTIES SKIP_RETURN_CODE 77)
 
