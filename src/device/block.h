@@ -146,10 +146,15 @@ void contest_note_launch(KernelVariant *variant, const void *parameters);
 /* Runs blocks in the variant that has proved fastest. */
 BlockStatus block_run_fastest(Block *block, uint64_t count);
 
+/* ---- atomics.c ---- */
+
+/* Does an IR_ATOMIC for these lanes, in their order. `flushes` makes an f32 addition flush subnormals. */
+void atomics_combine(JitCall *call, uint32_t lanes, void *const *storages, JitAccess access, bool flushes);
+
 /* ---- sums.c: atomic additions of integers that nothing can see before the grid has ended ---- */
 
 /* The size is 4 or 8, and the storage is aligned to it. */
-void sums_add(Block *block, void *storage, uint32_t size, uint64_t term);
+void sums_add(Block *block, uint32_t lanes, void *const *storages, uint32_t size, const uint64_t *terms);
 /* Adds them to memory, which may fault. */
 void sums_flush(Block *block);
 void sums_drop(Block *block);

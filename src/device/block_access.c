@@ -118,102 +118,69 @@ static void move_lane(JitBlock *jit, JitCall *call, JitAccess access, uint32_t l
 
 /* ---- Atomics ---- */
 
-static float flush(float number, bool flushes) {
-    return flushes && __builtin_fabsf(number) < __FLT_MIN__ ? __builtin_copysignf(0, number) : number;
-}
-
-/* Lanes that add to one word do so in one atomic step, but one after the other: rounding depends on it. */
-static void add_floats(uint32_t *word, JitCall *call, uint32_t lanes, bool flushes) {
-    union {
-        uint32_t bits;
-        float number;
-    } sum, term;
-    uint32_t old = __atomic_load_n(word, __ATOMIC_RELAXED);
-    do {
-        sum.bits = old;
-        EACH_BIT (lane, lanes) {
-            call->rows[0][lane] = sum.bits;
-            term.bits = (uint32_t)call->rows[1][lane];
-            sum.number = flush(flush(sum.number, flushes) + flush(term.number, flushes), flushes);
-        }
-    } while (!__atomic_compare_exchange_n(word, &old, sum.bits, true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED));
-}
-
-static void add_integers(void *storage, JitCall *call, uint32_t lanes, uint32_t size) {
-    uint64_t total = 0;
-    EACH_BIT (lane, lanes) {
-        call->rows[0][lane] = total;
-        total += call->rows[1][lane];
-    }
-    uint64_t old = size == 4 ? __atomic_fetch_add((uint32_t *)storage, (uint32_t)total, __ATOMIC_SEQ_CST)
-                             : __atomic_fetch_add((uint64_t *)storage, total, __ATOMIC_SEQ_CST);
-    EACH_BIT (lane, lanes)
-        call->rows[0][lane] += old;
-}
-
-static void combine_each(void *storage, JitCall *call, uint32_t lanes, JitAccess access, bool flushes) {
-    uint32_t operand_count = access.count * (access.combine == IR_COMBINE_COMPARE_EXCHANGE ? 2 : 1);
-    EACH_BIT (lane, lanes) {
-        uint64_t values[4] = {0};
-        for (uint32_t index = 0; index < operand_count; index++)
-            values[index] = call->rows[1 + index][lane];
-        jit_atomic_lane(storage, access.combine, access.count * access.element_size, flushes, values);
-        for (uint32_t element = 0; element < access.count; element++)
-            call->rows[element][lane] = values[element];
-    }
-}
-
 /* The manual forbids this, but the H100 does it. */
-static void combine_local(JitBlock *jit, JitCall *call, uint32_t lanes, JitAccess access) {
-    uint32_t size = access.count * access.element_size;
-    EACH_BIT (lane, lanes) {
-        _Alignas(MAX_ACCESS_SIZE) char bytes[MAX_ACCESS_SIZE];
-        uint64_t address = call->rows[0][lane];
-        copy_local(jit, call->warp * WARP_SIZE + lane, address, bytes, size, false);
-        combine_each(bytes, call, 1U << lane, access, false);
-        copy_local(jit, call->warp * WARP_SIZE + lane, address, bytes, size, true);
+static void combine_local(JitBlock *jit, JitCall *call, uint32_t lane, JitAccess access) {
+    _Alignas(MAX_ACCESS_SIZE) char bytes[MAX_ACCESS_SIZE];
+    void *storages[WARP_SIZE] = {0};
+    uint32_t size = access.count * access.element_size, thread = call->warp * WARP_SIZE + lane;
+    uint64_t address = call->rows[0][lane];
+    storages[lane] = bytes;
+    copy_local(jit, thread, address, bytes, size, false);
+    atomics_combine(call, 1U << lane, storages, access, false);
+    copy_local(jit, thread, address, bytes, size, true);
+}
+
+/* Gives the active lanes that point outside the device's range, or are misaligned. The loop has no branch. */
+static uint32_t translate(const JitBlock *jit, const JitCall *call, uint32_t size, void **storages) {
+    const __auto_type memory = jit->memory;
+    uint32_t others = 0;
+    for (uint32_t lane = WARP_SIZE; lane-- > 0;) {
+        uint64_t offset = call->rows[0][lane] - memory.start;
+        storages[lane] = (void *)((uintptr_t)memory.storage + offset);
+        others = 2 * others + ((offset >= memory.size) | ((offset & (size - 1)) != 0));
     }
+    return others & call->mask;
+}
+
+static void require_alignment(JitBlock *jit, const JitCall *call, uint32_t lanes, uint32_t size) {
+    uint64_t addresses = 0;
+    EACH_BIT (lane, lanes)
+        addresses |= call->rows[0][lane];
+    if (addresses & (size - 1))
+        block_raise(jit, IR_FAULT_MISALIGNED_ADDRESS);
 }
 
 static void combine_lanes(JitBlock *jit, JitCall *call, JitAccess access) {
-    uint32_t size = access.count * access.element_size;
-    /* An atomic waits for its cache line alone, so all lines are asked for first. */
-    EACH_BIT (lane, call->mask)
-        __builtin_prefetch(jit->memory.storage + (call->rows[0][lane] - jit->memory.start), 1);
-    for (uint32_t left = call->mask; left;) {
-        uint64_t address = call->rows[0][__builtin_ctz(left)];
-        uint32_t before = left;
-        while (left && call->rows[0][__builtin_ctz(left)] == address)
-            left &= left - 1;
-        if (is_in_window(address, IR_LOCAL)) {
-            combine_local(jit, call, before ^ left, access);
-            continue;
-        }
-        void *storage = locate(jit, address, size, true);
-        bool flushes = !is_in_window(address, IR_SHARED);
-        if (access.combine == IR_COMBINE_ADD && size >= 4)
-            add_integers(storage, call, before ^ left, size);
-        else if (access.combine == IR_COMBINE_FADD && size == 4)
-            add_floats(storage, call, before ^ left, flushes);
+    void *storages[WARP_SIZE];
+    uint32_t size = access.count * access.element_size, local = 0, shared = 0;
+    uint32_t others = translate(jit, call, size, storages);
+    require_alignment(jit, call, others, size);
+    EACH_BIT (lane, others) {
+        uint64_t address = call->rows[0][lane];
+        shared |= (uint32_t)is_in_window(address, IR_SHARED) << lane;
+        if (is_in_window(address, IR_LOCAL))
+            local |= 1U << lane;
         else
-            combine_each(storage, call, before ^ left, access, flushes);
+            storages[lane] = locate_elsewhere(jit, address, size, true);
     }
+    if (access.op == IR_ADD) {
+        sums_add((Block *)jit, call->mask, storages, size, call->rows[1]);
+        return;
+    }
+    atomics_combine(call, call->mask & ~local & ~shared, storages, access, true);
+    if (shared)
+        atomics_combine(call, shared, storages, access, false);
+    EACH_BIT (lane, local)
+        combine_local(jit, call, lane, access);
 }
 
 void block_access(JitBlock *block, JitCall *call, uint32_t description) {
     JitAccess access = {.bits = description};
-    uint64_t addresses = 0;
-    EACH_BIT (lane, call->mask)
-        addresses |= call->rows[0][lane];
-    if (addresses & (access.count * access.element_size - 1U))
-        block_raise(block, IR_FAULT_MISALIGNED_ADDRESS);
-    if (access.op == IR_ATOMIC)
+    if (access.op == IR_ATOMIC || access.op == IR_ADD) {
         combine_lanes(block, call, access);
-    else if (access.op == IR_ADD)
-        EACH_BIT (lane, call->mask)
-            sums_add((Block *)block, locate(block, call->rows[0][lane], access.element_size, true),
-                     access.element_size, call->rows[1][lane]);
-    else
-        EACH_BIT (lane, call->mask)
-            move_lane(block, call, access, lane);
+        return;
+    }
+    require_alignment(block, call, call->mask, access.count * access.element_size);
+    EACH_BIT (lane, call->mask)
+        move_lane(block, call, access, lane);
 }

@@ -2,16 +2,19 @@
  * one, and far longer where all cores count in the same few words. */
 #include "device/block.h"
 
-enum { SUM_COUNT = 32768, WIDE = 1 };
+enum { SUM_COUNT = 32768, GROUP_SIZE = 32, GROUP_COUNT = SUM_COUNT / GROUP_SIZE, WIDE = 1 };
 
 typedef struct {
     uintptr_t place; /* the storage, plus WIDE for 8 bytes; 0 if it is free */
     uint64_t total;
 } Sum;
 
+/* Neighbouring words have neighbouring slots, and are flushed together. So a cache line passes between the
+ * cores once, and not once for each word. */
 struct Sums {
     Sum sums[SUM_COUNT];
-    uint16_t used[SUM_COUNT];
+    uint32_t used_slots[GROUP_COUNT];
+    uint16_t used_groups[GROUP_COUNT];
     uint32_t used_count;
 };
 
@@ -22,29 +25,55 @@ static void add_to_memory(Sum sum) {
         __atomic_fetch_add((uint32_t *)sum.place, (uint32_t)sum.total, __ATOMIC_RELAXED);
 }
 
-void sums_add(Block *block, void *storage, uint32_t size, uint64_t term) {
+static void take_slot(struct Sums *table, uint32_t slot, uintptr_t place) {
+    Sum *sum = &table->sums[slot];
+    uint32_t group = slot / GROUP_SIZE;
+    if (sum->place)
+        add_to_memory(*sum);
+    if (!table->used_slots[group])
+        table->used_groups[table->used_count++] = (uint16_t)group;
+    table->used_slots[group] |= 1U << slot % GROUP_SIZE;
+    *sum = (Sum){place};
+    __builtin_prefetch((void *)place);
+}
+
+/* All slots are asked for before any is used, since the table does not fit the first cache. */
+void sums_add(Block *block, uint32_t lanes, void *const *storages, uint32_t size, const uint64_t *terms) {
     struct Sums *table = block->sums ? block->sums : (block->sums = heap_allocate(sizeof *block->sums));
-    uintptr_t place = (uintptr_t)storage + (size == sizeof(uint64_t) ? WIDE : 0),
-              word = place / sizeof(uint32_t);
-    Sum *sum = &table->sums[(word + word / SUM_COUNT) % SUM_COUNT];
-    if (sum->place != place) {
-        if (sum->place)
-            add_to_memory(*sum);
-        else
-            table->used[table->used_count++] = (uint16_t)(sum - table->sums);
-        *sum = (Sum){place};
-        __builtin_prefetch(storage);
+    uint32_t slots[WARP_SIZE], width = size == sizeof(uint64_t) ? WIDE : 0;
+    EACH_BIT (lane, lanes) {
+        uintptr_t word = (uintptr_t)storages[lane] / sizeof(uint32_t);
+        slots[lane] = (word + word / SUM_COUNT) % SUM_COUNT;
+        __builtin_prefetch(&table->sums[slots[lane]], 1);
     }
-    sum->total += term;
+    EACH_BIT (lane, lanes) {
+        Sum *sum = &table->sums[slots[lane]];
+        uintptr_t place = (uintptr_t)storages[lane] + width;
+        if (__builtin_expect(sum->place != place, 0))
+            take_slot(table, slots[lane], place);
+        sum->total += terms[lane];
+    }
+}
+
+/* An addition may fault. What is left is then still listed, to be dropped. */
+static void empty(struct Sums *table, bool flushes) {
+    while (table && table->used_count) {
+        uint32_t group = table->used_groups[table->used_count - 1];
+        EACH_BIT (slot, table->used_slots[group]) {
+            Sum *sum = &table->sums[group * GROUP_SIZE + slot];
+            if (flushes)
+                add_to_memory(*sum);
+            sum->place = 0;
+        }
+        table->used_slots[group] = 0;
+        table->used_count--;
+    }
 }
 
 void sums_flush(Block *block) {
-    for (uint32_t index = 0; block->sums && index < block->sums->used_count; index++)
-        add_to_memory(block->sums->sums[block->sums->used[index]]);
-    sums_drop(block);
+    empty(block->sums, true);
 }
 
 void sums_drop(Block *block) {
-    for (struct Sums *table = block->sums; table && table->used_count;)
-        table->sums[table->used[--table->used_count]].place = 0;
+    empty(block->sums, false);
 }

@@ -34,7 +34,8 @@ typedef union {
     struct {
         uint8_t op; /* IR_LOAD, IR_STORE or IR_ATOMIC; or IR_ADD for a sum of integers that may wait for the
                        grid's end */
-        uint8_t element_size, count;
+        uint8_t element_size, count : 7;
+        uint8_t orders_nothing : 1; /* a relaxed atomic, in a kernel without fences */
         union {
             uint8_t combine;   /* of an atomic */
             uint8_t is_strong; /* of a load or a store */

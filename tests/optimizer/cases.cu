@@ -124,6 +124,67 @@ static void test_sums() {
     EXPECT(!memcmp(wide.download(), wide_sums, sizeof wide_sums));
 }
 
+// ---- Atomics that may change nothing, and rows of floats ----
+
+struct Extremes {
+    int low, high;
+    unsigned all, any;
+    unsigned long long widest;
+};
+
+// Each bit is new to exactly one thread.
+__global__ void find_extremes(Extremes *bins, unsigned count, unsigned *firsts) {
+    unsigned hash = mix(thread_in_grid()), bit = 1U << hash % 32;
+    Extremes &bin = bins[hash / 32 % count];
+    if (hash % 5 == 0)
+        return;
+    atomicMin(&bin.low, int(hash));
+    atomicMax(&bin.high, int(hash));
+    atomicAnd(&bin.all, ~bit);
+    atomicMax(&bin.widest, (unsigned long long)hash << 32 | bit);
+    if (!(atomicOr(&bin.any, bit) & bit))
+        atomicAdd(firsts, 1);
+}
+
+// A subnormal term is flushed. What a thread sees is the number of additions before its own.
+__global__ void add_rows(float *row, unsigned *seen) {
+    atomicAdd(&row[threadIdx.x], 1e-39f);
+    atomicAdd(&seen[threadIdx.x], unsigned(atomicAdd(&row[threadIdx.x], threadIdx.x % 3 ? 1 : 1e-39f)));
+}
+
+static void test_extremes() {
+    constexpr unsigned BLOCKS = 500, THREADS = 100;
+    for (unsigned count : {1, 997}) {
+        static Extremes expected[997];
+        unsigned bits = 0;
+        for (Extremes &bin : expected)
+            bin = {0, 0, ~0U, 0, 0};
+        Buffer<Extremes> bins(count);
+        Buffer<unsigned> firsts(1);
+        CHECK(cudaMemcpy(bins, expected, count * sizeof(Extremes), cudaMemcpyHostToDevice));
+        find_extremes<<<BLOCKS, THREADS>>>(bins, count, firsts);
+        for (unsigned thread = 0; thread < BLOCKS * THREADS; thread++) {
+            unsigned hash = mix(thread), bit = 1U << hash % 32;
+            Extremes &bin = expected[hash / 32 % count];
+            if (hash % 5 == 0)
+                continue;
+            bits += !(bin.any & bit);
+            bin = {min(bin.low, int(hash)), max(bin.high, int(hash)), bin.all & ~bit, bin.any | bit,
+                   max(bin.widest, (unsigned long long)hash << 32 | bit)};
+        }
+        EXPECT(!memcmp(bins.download(), expected, count * sizeof(Extremes)) && *firsts.download() == bits);
+    }
+    for (unsigned start : {0, 1}) {
+        Buffer<float> row(THREADS + 1);
+        Buffer<unsigned> seen(THREADS);
+        add_rows<<<BLOCKS, THREADS>>>((float *)row + start, seen);
+        const float *sums = row.download() + start;
+        const unsigned *counts = seen.download();
+        for (unsigned i = 0; i < THREADS; i++)
+            EXPECT(sums[i] == (i % 3 ? BLOCKS : 0) && counts[i] == (i % 3 ? BLOCKS * (BLOCKS - 1) / 2 : 0));
+    }
+}
+
 // ---- Sizes that were the same for long ----
 
 constexpr unsigned CELLS = 1 << 16;
@@ -334,6 +395,7 @@ int main() {
     test_sizes();
     test_edges_of_memory();
     test_sums();
+    test_extremes();
     test_lockstep();
     test_large_grids();
     test_walks();

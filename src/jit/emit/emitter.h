@@ -48,7 +48,8 @@ typedef struct {
     struct {
         IrSpans spans;
         uint32_t unseen; /* from this place on, atomic sums may wait */
-    } sums;
+        bool has_fences;
+    } atomics;
     bool is_general, is_scalar;
     bool is_closed;      /* the fast form runs each block to its end, and nobody else reads its frames */
     unsigned lanes;      /* of a warp */

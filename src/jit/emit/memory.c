@@ -68,15 +68,27 @@ static uint32_t find_unseen_place(const IrSimt *simt, const IrSpans *spans) {
     return unseen;
 }
 
+static void survey_atomics(Emitter *emitter) {
+    IrSpans *spans = &emitter->atomics.spans;
+    if (spans->count)
+        return;
+    *spans = ir_find_spans(emitter->simt);
+    emitter->atomics.unseen = find_unseen_place(emitter->simt, spans);
+    for (uint32_t place = 0; place < spans->count; place++)
+        emitter->atomics.has_fences |= spans->values[place]->op == IR_FENCE;
+}
+
 /* Whether no thread can tell when this sum is made. */
 static bool may_wait(Emitter *emitter, const IrValue *sum) {
     if (!emitter->is_closed || !is_plain_sum(sum))
         return false;
-    if (!emitter->sums.spans.count) {
-        emitter->sums.spans = ir_find_spans(emitter->simt);
-        emitter->sums.unseen = find_unseen_place(emitter->simt, &emitter->sums.spans);
-    }
-    return emitter->sums.spans.places[sum->id] >= emitter->sums.unseen;
+    survey_atomics(emitter);
+    return emitter->atomics.spans.places[sum->id] >= emitter->atomics.unseen;
+}
+
+static bool orders_nothing(Emitter *emitter, const IrValue *atomic) {
+    survey_atomics(emitter);
+    return atomic->order <= IR_RELAXED && !emitter->atomics.has_fences;
 }
 
 static void call_accessor(Emitter *emitter, Access *access, unsigned group) {
@@ -86,10 +98,12 @@ static void call_accessor(Emitter *emitter, Access *access, unsigned group) {
         write_row(emitter, index, access->data[index - 1]);
     JitAccess description = {{(uint8_t)(may_wait(emitter, value) ? IR_ADD : value->op),
                               (uint8_t)access->element_size, (uint8_t)access->count}};
-    if (value->op == IR_ATOMIC)
+    if (value->op == IR_ATOMIC) {
         description.combine = value->modifier;
-    else
+        description.orders_nothing = orders_nothing(emitter, value);
+    } else {
         description.is_strong = access->is_volatile;
+    }
     call_service(emitter, JIT_ACCESSOR_NAME, word_constant(emitter, description.bits));
     for (unsigned element = 0; element < value->result_count; element++)
         access->data[element] = read_row(emitter, element, value->type);
@@ -97,6 +111,39 @@ static void call_accessor(Emitter *emitter, Access *access, unsigned group) {
          index < value->result_count * pieces && group > 1; index++)
         access->scalars[index] =
             extract_active(emitter, access->data[index / pieces], index % pieces * group, group);
+}
+
+static const IrOp idempotent_operations[IR_COMBINE_BFLOAT_MAX + 1] = {
+    [IR_COMBINE_SMIN] = IR_SMIN, [IR_COMBINE_SMAX] = IR_SMAX, [IR_COMBINE_UMIN] = IR_UMIN,
+    [IR_COMBINE_UMAX] = IR_UMAX, [IR_COMBINE_AND] = IR_AND,   [IR_COMBINE_OR] = IR_OR,
+};
+
+/* A maximum or a bit that is set mostly changes nothing. So the warp loads the words, and calls only for
+ * lanes that would change theirs. If the old values are used, those lanes take all along, to keep the lanes'
+ * order. */
+static bool combine_if_it_changes(Emitter *emitter, Access *access, unsigned group) {
+    const IrValue *value = access->value;
+    IrOp op = idempotent_operations[value->modifier];
+    if (!op || access->space != IR_GLOBAL || group > 1 || emitter->is_scalar || emitter->options.careful ||
+        !orders_nothing(emitter, value))
+        return false;
+    Access look = *access;
+    move_scattered(emitter, &look);
+    LLVMValueRef old = look.data[0], active = emitter->mask;
+    LLVMValueRef new = emit_integer(emitter, op, (LLVMValueRef[]){old, access->data[0]});
+    LLVMValueRef changing =
+        binary(emitter, LLVMAnd, active, mask_from(emitter, compare(emitter, LLVMIntNE, old, new)));
+    Join join = {1};
+    LLVMBasicBlockRef some = new_block(emitter);
+    leave_if(emitter, compare_constant(emitter, LLVMIntNE, changing, 0), some, EVEN_ODDS);
+    arrive(emitter, &join, &old);
+    continue_in(emitter, some);
+    emitter->mask = value->next->op == IR_RESULT ? active : changing;
+    call_accessor(emitter, access, group);
+    emitter->mask = active;
+    arrive(emitter, &join, access->data);
+    finish_join(emitter, &join, access->data);
+    return true;
 }
 
 /* The address of each group is one: so is its result. A group without active lanes reads a harmless place. */
@@ -207,7 +254,8 @@ void emit_access(Emitter *emitter, const IrValue *value) {
         emit_fence(emitter, is_ordered && value->order != IR_ACQUIRE ? IR_RELEASE : IR_RELAXED, value->scope);
     bool needs_atomic_move = access.is_volatile && access.count > 1 && !JIT_VECTORS_MOVE_WHOLE;
     if (value->space == IR_GENERIC || value->op == IR_ATOMIC || needs_atomic_move) {
-        if (value->op != IR_ATOMIC || !emit_shared_atomic(emitter, &access))
+        if (value->op != IR_ATOMIC ||
+            !(emit_shared_atomic(emitter, &access) || combine_if_it_changes(emitter, &access, group)))
             call_accessor(emitter, &access, group);
     } else if (emitter->options.careful && !ir_space_is_window(value->space)) {
         move_carefully(emitter, &access, group);

@@ -11,18 +11,14 @@
 typedef unsigned __int128 Bits;
 
 #ifdef __x86_64__
-/* clang would inline the function into callers that lack the feature. */
-#define WITH_WIDE_SWAP __attribute__((target("cx16"), noinline))
 typedef long long Vector __attribute__((vector_size(16), may_alias));
-#else
-#define WITH_WIDE_SWAP
 #endif
 
 /* ---- Memory ---- */
 
 /* Returns what the memory held. The newer __atomic form would call a library that may take a lock for 16
  * bytes. */
-WITH_WIDE_SWAP static Bits compare_and_swap(void *memory, uint32_t size, Bits expected, Bits desired) {
+JIT_WITH_WIDE_SWAP static Bits compare_and_swap(void *memory, uint32_t size, Bits expected, Bits desired) {
     switch (size) {
     case 2: return __sync_val_compare_and_swap((uint16_t *)memory, (uint16_t)expected, (uint16_t)desired);
     case 4: return __sync_val_compare_and_swap((uint32_t *)memory, (uint32_t)expected, (uint32_t)desired);

@@ -10,6 +10,13 @@
 void jit_round_directed(uint32_t op, uint32_t rounding, uint32_t result_bits, uint32_t operand_bits,
                         uint64_t (*rows)[WARP_SIZE]);
 
+/* For a function that swaps 16 bytes. clang would inline it into callers that lack the feature. */
+#ifdef __x86_64__
+#define JIT_WITH_WIDE_SWAP __attribute__((target("cx16"), noinline))
+#else
+#define JIT_WITH_WIDE_SWAP
+#endif
+
 /* One sequentially consistent IR_ATOMIC on 2, 4, 8 or 16 aligned bytes; 16 can only be exchanged. `values`
  * holds the operands after the address, and receives the old value in [0], with its upper half in [1] for 16
  * bytes. `flush` makes an f32 addition flush subnormals. */
