@@ -38,4 +38,5 @@ runs:
         DRYWARP_GPUS: ${{ inputs.gpus }}
       run: |
         "$GITHUB_ACTION_PATH/scripts/packages.sh" add "$RUNNER_TEMP"/drywarp-build/packages/*.deb
+        "$GITHUB_ACTION_PATH/scripts/packages.sh" install libraries
         drywarp env plain >>"$GITHUB_ENV"

@@ -20,7 +20,7 @@ packages_of() {
         # Ubuntu has it only as a snap; without it, the test of the profile's page says that it was skipped.
         if grep -qx ID=debian /etc/os-release 2>/dev/null; then echo chromium; fi
         ;;
-    bench)
+    bench | libraries)
         echo libopenblas0-pthread
         ;;
     package)

@@ -1,4 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c builds/*.c check/*.c compiler/*.c compiler/mend/*.c doctor/*.c profile/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c builds/*.c check/*.c compare/*.c compiler/*.c compiler/mend/*.c doctor/*.c
+     profile/*.c)
 # Of the device and the tools it takes only single files, and so does not load LLVM.
 add_executable(drywarp ${sources} ../device/demangle.c ../device/model.c ../device/residency.c
                        ../tools/names.c ../tools/places.c ../tools/check/reports/choices.c
@@ -12,7 +13,7 @@ install(TARGETS drywarp DESTINATION bin)
 include(builds/Scripts.cmake)
 
 # For drywarp doctor: the functions that the APIs' tables mark as missing, as one string with bars.
-set(tables ${CMAKE_SOURCE_DIR}/src/api/driver/functions.def ${CMAKE_SOURCE_DIR}/src/api/runtime/functions.def)
+file(GLOB tables CONFIGURE_DEPENDS ${CMAKE_SOURCE_DIR}/src/api/*/functions.def ${CMAKE_SOURCE_DIR}/src/api/*/missing.def)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tables})
 set(missing)
 foreach(table ${tables})

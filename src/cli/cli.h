@@ -26,6 +26,7 @@ bool run_command(Context *context, char **arguments);
 bool check_command(Context *context, char **arguments);
 bool profile_command(Context *context, char **arguments);
 bool occupancy_command(Context *context, char **arguments);
+bool compare_command(Context *context, char **arguments);
 bool cc_command(Context *context, char **arguments);
 bool devices_command(Context *context, char **arguments);
 bool build_command(Context *context, char **arguments);
@@ -36,6 +37,8 @@ bool wrap_nvcc_command(Context *context, char **arguments);
 bool wrap_linker_command(Context *context, char **arguments);
 bool stand_in_command(Context *context, char **arguments);
 bool query_cards_command(Context *context, char **arguments);
+/* What drywarp compare calls. */
+bool describe_gpu_command(Context *context, char **arguments);
 
 /* ---- Options: options.c ---- */
 
@@ -123,11 +126,14 @@ const char *find_executable(Arena *arena, const char *name);
 /* Where <drywarp/qualifiers.h> puts __managed__ variables. */
 #define MANAGED_SECTION "drywarp_managed"
 
+/* Ours that stand for NVIDIA's, beside those of the runtime and the driver, as -l names them. */
+#define LIBRARIES_ON_TOP "cublas|cublasLt|cufft|curand|nccl|nvidia-ml|nvToolsExt"
+
 /* What an ELF file says about itself. For any other file it is all empty. */
 typedef struct {
     Words libraries;         /* that it needs */
     Words imports;           /* of the CUDA runtime's registration functions */
-    Words calls;             /* its other imports that may belong to CUDA */
+    Words calls;             /* all that it imports */
     Words managed_variables; /* that an object from clang defines */
     bool imports_managed;    /* whether it may use those of other objects */
     bool has_fat_binary;
@@ -162,11 +168,15 @@ bool prepare_loader(Context *context, const char *name, const ElfFacts *program)
 typedef struct {
     char **arguments;
     const char *path;
-    bool is_in_memory; /* it was compiled from a source, and calls its own file GUEST_IN_MEMORY */
+    bool is_in_memory;  /* it was compiled from a source, and calls its own file GUEST_IN_MEMORY */
+    char **environment; /* NULL for ours */
+    const int *streams; /* descriptors for stdin, stdout and stderr; NULL for ours */
 } Guest;
 
 #define GUEST_IN_MEMORY "drywarp-program"
 
+/* An error if the arguments are none. */
+bool names_guest(Context *context, const Usage *usage, char **arguments);
 /* Finds or compiles what the arguments name, and prepares the loader. The arguments are those that
  * take_options has left. */
 bool guest_prepare(Context *context, const Usage *usage, char **arguments, bool with_lines, Guest *guest);
@@ -176,7 +186,8 @@ bool guest_execute(Context *context, const Guest *guest);
 /* Runs the program as a child, passes signals on to it, and gives its status as waitpid does. Meanwhile it
  * calls `poll`, unless that is NULL, several times a second. A tool's library leaves its results in a
  * workspace, which must exist during the call. */
-bool guest_supervise(Context *context, const Guest *guest, void (*poll)(void *), void *data, int *status);
+bool guest_supervise(Context *context, const Guest *guest, void (*poll)(void *data, pid_t child), void *data,
+                     int *status);
 /* Ends the command as the program ended, unless that succeeded. */
 void exit_if_failed(int status);
 

@@ -25,11 +25,15 @@ static bool load_source(Context *context, const char *source, bool with_lines, G
     return true;
 }
 
+bool names_guest(Context *context, const Usage *usage, char **arguments) {
+    return *arguments || error_set(context->error, ERROR_INVALID,
+                                   "name a program or a .cu file; see 'drywarp %s --help'", usage->command);
+}
+
 bool guest_prepare(Context *context, const Usage *usage, char **arguments, bool with_lines, Guest *guest) {
     const char *name = *arguments;
-    if (!name)
-        return error_set(context->error, ERROR_INVALID,
-                         "name a program or a .cu file; see 'drywarp %s --help'", usage->command);
+    if (!names_guest(context, usage, arguments))
+        return false;
     *guest = (Guest){arguments, .is_in_memory = is_cuda_source(name)};
     if (guest->is_in_memory) {
         if (!load_source(context, name, with_lines, guest))
@@ -42,7 +46,9 @@ bool guest_prepare(Context *context, const Usage *usage, char **arguments, bool 
 }
 
 bool guest_execute(Context *context, const Guest *guest) {
-    execv(guest->path, guest->arguments);
+    for (int number = 0; guest->streams && number <= STDERR_FILENO; number++)
+        dup2(guest->streams[number], number);
+    execve(guest->path, guest->arguments, guest->environment ? guest->environment : environ);
     return system_failure(context, "run", *guest->arguments);
 }
 
@@ -55,7 +61,8 @@ static _Noreturn void become_child(Context *context, const Guest *guest, const s
     _exit(EXIT_FAILURE);
 }
 
-bool guest_supervise(Context *context, const Guest *guest, void (*poll)(void *), void *data, int *status) {
+bool guest_supervise(Context *context, const Guest *guest, void (*poll)(void *data, pid_t child), void *data,
+                     int *status) {
     static const int awaited_signals[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT,
                                           SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
     sigset_t awaited, previous;
@@ -74,7 +81,7 @@ bool guest_supervise(Context *context, const Guest *guest, void (*poll)(void *),
         if (number > 0 && number != SIGCHLD && cause.si_code != SI_KERNEL)
             kill(child, number);
         if (poll)
-            poll(data);
+            poll(data, child);
     }
     sigprocmask(SIG_SETMASK, &previous, NULL);
     return succeeded;

@@ -9,12 +9,13 @@
 static const struct {
     const char *name;
     bool (*perform)(Context *context, char **arguments);
-    const char *summary; /* NULL for what only our scripts call */
+    const char *summary; /* NULL for what only our scripts and commands call */
 } commands[] = {
     {"run", run_command, "run a CUDA program, or a .cu file, on the CPU"},
     {"check", check_command, "run a program, and find its memory errors, races and other bugs"},
     {"profile", profile_command, "run a program, and show why its kernels will be slow on a GPU"},
     {"occupancy", occupancy_command, "say how many blocks of a kernel fit on a multiprocessor"},
+    {"compare", compare_command, "run a program on a real GPU and on drywarp, and show where they differ"},
     {"cc", cc_command, "compile CUDA C++ with nvcc's flags, without NVIDIA's toolkit"},
     {"build", build_command, "run an unchanged build, so that its programs run on drywarp"},
     {"env", env_command, "print the variables with which a shell's builds and tests use drywarp"},
@@ -24,6 +25,7 @@ static const struct {
     {"wrap-ld", wrap_linker_command},
     {"stand-in-for-nvcc", stand_in_command},
     {"stand-in-for-nvidia-smi", query_cards_command},
+    {"describe-gpu", describe_gpu_command},
 };
 
 static void print_help(FILE *stream) {

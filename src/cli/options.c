@@ -60,8 +60,8 @@ static bool apply_setting(Context *context, const SettingInfo *info, const char 
     return true;
 }
 
-/* Takes "--name value" or "--name=value" from the front of the arguments. A LIST that is given again grows;
- * `lists` holds those given so far. */
+/* Takes "--name value" or "--name=value" from the front of the arguments. A LIST or PATTERN that is given
+ * again grows; `lists` holds those given so far. */
 static bool take_option(Context *context, const Usage *usage, char ***arguments, Map *lists) {
     const char *option = *(*arguments)++;
     size_t length = strcspn(option, "=");
@@ -72,9 +72,10 @@ static bool take_option(Context *context, const Usage *usage, char ***arguments,
     if (!*info->argument && option[length])
         return error_set(context->error, ERROR_INVALID, "--%s takes no value", info->option);
     const char *value = !*info->argument ? "1" : option[length] ? option + length + 1 : *(*arguments)++;
-    if (value && *value && strcmp(info->argument, "LIST") == 0) {
+    if (value && *value && is_one_of(info->argument, "LIST|PATTERN")) {
         const char *earlier = map_get(lists, option, length);
-        value = earlier ? arena_format(context->arena, "%s,%s", earlier, value) : value;
+        char separator = strcmp(info->argument, "LIST") == 0 ? ',' : '|';
+        value = earlier ? arena_format(context->arena, "%s%c%s", earlier, separator, value) : value;
         map_put(context->arena, lists, option, length, (void *)value);
     }
     return apply_setting(context, info, value);

@@ -9,9 +9,14 @@
 
 enum { MAX_EXCERPT = 200 };
 
-static bool has_colour(void) {
+static int descriptor_of(const Page *page) {
+    return page->is_on_stdout ? STDOUT_FILENO : STDERR_FILENO;
+}
+
+static bool has_colour(const Page *page) {
     const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    return isatty(STDERR_FILENO) && !(refusal && *refusal) && !(terminal && strcmp(terminal, "dumb") == 0);
+    return isatty(descriptor_of(page)) && !(refusal && *refusal) &&
+           !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
 void page_add(Page *page, const char *colour, const char *format, ...) {
@@ -26,13 +31,13 @@ void page_add(Page *page, const char *colour, const char *format, ...) {
     text[length - ends_line] = 0;
     const char *piece = printable_text(&page->arena, text);
     free(text);
-    if (colour && has_colour())
+    if (colour && has_colour(page))
         piece = arena_format(&page->arena, "\033[%sm%s\033[0m", colour, piece);
     WORDS_ADD(&page->arena, &page->pieces, piece, ends_line ? "\n" : "");
 }
 
 void page_print(Page *page) {
-    write_all(STDERR_FILENO, join_words(&page->arena, page->pieces, ""));
+    write_all(descriptor_of(page), join_words(&page->arena, page->pieces, ""));
     arena_release(&page->arena);
 }
 

@@ -1,4 +1,4 @@
-/* The tools' reports on stderr, and the user's source lines in them. */
+/* The tools' reports, and the user's source lines in them. */
 #ifndef DRYWARP_CLI_PAGE_H
 #define DRYWARP_CLI_PAGE_H
 
@@ -14,6 +14,7 @@
 typedef struct {
     Arena arena;
     Words pieces;
+    bool is_on_stdout; /* and not on stderr */
 } Page;
 
 /* The colour may be NULL. Only a newline that ends the format is one: any other comes from the user's text.

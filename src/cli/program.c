@@ -53,7 +53,7 @@ static void read_symbols(Arena *arena, Elf *elf, Elf_Data *symbols, size_t names
             symbol.st_shndx == SHN_UNDEF && GELF_ST_VISIBILITY(symbol.st_other) == STV_PROTECTED;
         if (symbol.st_shndx == SHN_UNDEF) {
             add_name(arena, &facts->imports, name, "__cudaRegister");
-            add_name(arena, &facts->calls, name, "cu");
+            add_name(arena, &facts->calls, name, "");
         } else if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT &&
                    is_section(elf, symbol.st_shndx, MANAGED_SECTION)) {
             add_name(arena, &facts->managed_variables, name, "");

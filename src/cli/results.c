@@ -3,6 +3,7 @@
 #include "tools/tools.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 bool choose_tool(Context *context, const char *tool, const char *variable, const char *workspace) {
@@ -41,6 +42,21 @@ json_t *text_value(const char *text) {
 
 json_t *positive_value(uint32_t number) {
     return number ? json_integer(number) : NULL;
+}
+
+json_t *load_document(Context *context, const char *path, const char **fault) {
+    Arena *arena = context->arena;
+    Bytes text;
+    if (!read_whole_file(context, path, &text))
+        return NULL;
+    text = without_byte_order_mark(text);
+    json_error_t error;
+    json_t *document = json_loadb(text.data, text.size, JSON_ALLOW_NUL, &error);
+    if (!document)
+        *fault = memchr(text.data, 0, text.size)
+                     ? "it is not text in UTF-8; is it in UTF-16?"
+                     : arena_format(arena, "line %d: %s", error.line, printable_text(arena, error.text));
+    return document;
 }
 
 void write_document(json_t *document, FILE *file) {

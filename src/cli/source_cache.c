@@ -102,6 +102,11 @@ static bool compile(Context *context, const char *workspace, const char *source,
     words_add(arena, &request.inputs, *source == '-' ? arena_format(arena, "./%s", source) : source);
     words_add(arena, &request.lists[FOR_HOST], "-O2");
     WORDS_ADD(arena, &request.lists[FOR_DEPENDENCIES], "-MD", "-MF", rules_path, "-MT", GOAL);
+    words_add(arena, &request.lists[FOR_LINKER], "-Wl,--push-state,--as-needed");
+    char *libraries = arena_format(arena, "cuda|" LIBRARIES_ON_TOP);
+    for (const char *name; (name = strsep(&libraries, "|"));)
+        WORDS_ADD(arena, &request.lists[FOR_LINKER], "-l", name);
+    words_add(arena, &request.lists[FOR_LINKER], "-Wl,--pop-state");
 
     Bytes rules;
     if (!build(context, &request, workspace) || !read_whole_file(context, output, executable) ||

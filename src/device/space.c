@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define SIZE_PER_DEVICE (UINT64_C(1) << 37) /* and as much again for pinned and managed memory */
 #define GUARD_SIZE (2 * JIT_REACH)
@@ -80,9 +82,10 @@ static bool map_shared(void *place, uint64_t size, int file) {
     return mmap(place, size, WRITABLE, flags, file, 0) != MAP_FAILED;
 }
 
-/* With an old size of 0, mremap leaves the first mapping where it is. */
+/* With an old size of 0, mremap leaves the first mapping where it is. UCX, which MPI programs load, replaces
+ * the C library's function with one that drops the place. */
 static bool map_again(void *place, uint64_t size, void *pages) {
-    return mremap(pages, 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, place) != MAP_FAILED;
+    return syscall(SYS_mremap, pages, 0L, size, (long)(MREMAP_MAYMOVE | MREMAP_FIXED), place) != -1;
 }
 
 static bool forbid(void *place, uint64_t size) {

@@ -6,6 +6,14 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+
+/* `drywarp compare` learns from this file which of its runs have used drywarp. */
+static void leave_mark(void) {
+    const char *path = getenv(WITNESS_VARIABLE);
+    if (path)
+        mknod(path, S_IFREG | S_IRUSR, 0);
+}
 
 static const struct {
     const char *name;
@@ -13,6 +21,7 @@ static const struct {
 } tools[] = {
     {"check", check_install},
     {"profile", profile_install},
+    {"witness", leave_mark},
 };
 
 static void install_chosen(void) {

@@ -7,6 +7,7 @@
 
 #define TOOL_VARIABLE "DRYWARP_TOOL"
 #define KERNELS_VARIABLE "DRYWARP_KERNELS"
+#define WITNESS_VARIABLE "DRYWARP_WITNESS"
 
 /* For loops over a warp's words: the compiler makes a version for each width of vector. */
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)

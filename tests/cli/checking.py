@@ -7,9 +7,10 @@ from support import BUILD, DRYWARP, ROOT, CommandTest
 
 BUGS = ROOT / "tests/cli/programs/bugs.cu"
 CORNERS = BUGS.with_name("corners.cu")
+LIBRARY_BUGS = BUGS.with_name("library_bugs.cu")
 MARKS = {
     (path.name, number): match[1]
-    for path in (BUGS, BUGS.with_suffix(".cuh"), CORNERS)
+    for path in (BUGS, BUGS.with_suffix(".cuh"), CORNERS, LIBRARY_BUGS)
     for number, line in enumerate(path.read_text("utf-8").splitlines(), 1)
     if (match := re.search(r"// mark: (\w+)", line))
 }

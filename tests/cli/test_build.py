@@ -78,13 +78,15 @@ class Scripts(CommandTest):
             (["/a b/libcudart_static.a"], ["-L/a b/.", *SHARED_RUNTIME]),
             (["@list"], ["a b.o", *SHARED_RUNTIME]),
             (["-lcuda"], ["-lcuda"]),
+            (["-lcufft"], ["-lcufft"]),
+            (["-lcublas_static"], [word.replace("cudart", "cublas") for word in SHARED_RUNTIME]),
         ]:
             with self.subTest(flags):
                 self.assertEqual(self.linker_gets(*flags), ["-rpath", LIBRARIES, *expected, "-L", LIBRARIES])
 
     def test_other_links_are_untouched(self):
         self.write("list", "a.o")
-        flags = ["-o", "libcudart_static.a", "@list", "-l", "m", "-lcudaish"]
+        flags = ["-o", "libcudart_static.a", "@list", "-l", "m", "-lcudaish", "-lcudnn_static"]
         self.assertEqual(self.linker_gets(*flags), flags)
 
     def test_only_nvcc_s_own_flag_makes_the_stand_in_talk(self):

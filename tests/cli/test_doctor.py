@@ -49,12 +49,12 @@ class Doctor(CommandTest):
 
     def test_libraries(self):
         self.build("libstatic.so", "-shared", "-fPIC", call=None)
-        self.output_of("cc", "-shared", self.write("empty.c", ""), "-o", "libnccl.so")
-        program = self.build("program", *SHARED_RUNTIME, "-L.", "-lstatic", "-lnccl")
+        self.output_of("cc", "-shared", self.write("empty.c", ""), "-o", "libcusparse.so")
+        program = self.build("program", *SHARED_RUNTIME, "-L.", "-lstatic", "-lcusparse")
         self.assertIn("libstatic.so is not found", self.problems_of(program))
         problems = self.problems_of(program, LD_LIBRARY_PATH=self.folder)
         self.assertIn("libstatic.so holds NVIDIA's static runtime", problems)
-        self.assertIn("drywarp has no libnccl.so", problems)
+        self.assertIn("drywarp has no libcusparse.so", problems)
 
     def test_an_unsupported_function(self):
         self.problems_of(self.build("program", *SHARED_RUNTIME, call="cudaGraphicsMapResources"))

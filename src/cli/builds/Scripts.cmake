@@ -23,6 +23,11 @@ file(CREATE_LINK ../../lib64 ${target}/lib SYMBOLIC)
 file(CREATE_LINK ../libcuda.so.1 ${DRYWARP_LIBRARY_DIRECTORY}/stubs/libcuda.so SYMBOLIC)
 file(CONFIGURE OUTPUT ${folder}/toolkit/version.txt CONTENT "CUDA Version 13.0.0\n")
 file(CONFIGURE OUTPUT ${folder}/toolkit/nvvm/libdevice/README CONTENT "CMake knows a toolkit by this folder.\n")
-file(CONFIGURE OUTPUT ${DRYWARP_LIBRARY_DIRECTORY}/libcudart_static.a
-     CONTENT "/* A linker script: drywarp's runtime is always shared. */\nINPUT(libcudart.so.13)\n")
+foreach(library cudart.so.13 cublas.so.13 cublasLt.so.13 cufft.so.12 curand.so.10 nccl.so.2)
+  cmake_path(GET library STEM stem)
+  file(CONFIGURE OUTPUT ${DRYWARP_LIBRARY_DIRECTORY}/lib${stem}_static.a
+       CONTENT "/* A linker script: drywarp's libraries are always shared. */\nINPUT(lib${library})\n")
+endforeach()
+# Builds name it beside NVIDIA's static libraries.
+file(CONFIGURE OUTPUT ${DRYWARP_LIBRARY_DIRECTORY}/libculibos.a CONTENT "!<arch>\n")
 install(DIRECTORY ${folder} DESTINATION libexec USE_SOURCE_PERMISSIONS)

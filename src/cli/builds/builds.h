@@ -23,6 +23,8 @@ bool is_our_script(const char *path);
 const char *find_real_tool(Arena *arena, const char *folders, const char *name);
 /* NVIDIA's compiler, or NULL if there is none or none is wanted. */
 bool find_nvcc(Context *context, const char **nvcc);
+/* The root of that compiler's toolkit, or NULL if it names none. */
+const char *ask_for_toolkit(Arena *arena, const char *nvcc);
 /* Replaces this process. It returns only on an error. */
 bool become(Context *context, Words command);
 

@@ -58,22 +58,6 @@ static bool show_wrapper_in_toolkit(Context *context, const char *wrappers, cons
     return true;
 }
 
-/* The nvcc in PATH may be a script far from its toolkit, so we ask it. With no input it only talks. */
-static const char *ask_for_toolkit(Arena *arena) {
-    static const char label[] = "#$ TOP=";
-    const char *root = NULL;
-    /* NOLINTNEXTLINE(cert-env33-c): the command is a constant, and the shell does not split the path. */
-    FILE *answer = popen("\"$" NVCC_VARIABLE "\" -v no-input 2>&1 </dev/null", "re");
-    for (char line[PATH_MAX], path[PATH_MAX]; answer && fgets(line, sizeof line, answer);) {
-        line[strcspn(line, "\n")] = 0;
-        if (starts_with(line, label) && realpath(line + strlen(label), path))
-            root = arena_format(arena, "%s", path);
-    }
-    if (answer)
-        pclose(answer);
-    return root;
-}
-
 static bool use_nvcc(Context *context, const char *wrappers, const char *nvcc) {
     char path[PATH_MAX];
     if (!realpath(nvcc, path))
@@ -82,7 +66,7 @@ static bool use_nvcc(Context *context, const char *wrappers, const char *nvcc) {
     setenv(NVCC_VARIABLE, *nvcc == '/' ? nvcc : path, true);
     name_compiler(context->arena, wrappers);
     /* A toolkit that is spread over /usr names no folder, and needs no variables. */
-    const char *root = ask_for_toolkit(context->arena);
+    const char *root = ask_for_toolkit(context->arena, nvcc);
     if (root)
         announce_toolkit(context->arena, root);
     return show_wrapper_in_toolkit(context, wrappers, root ? root : dirname(dirname(path)));

@@ -7,9 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define STATIC_RUNTIME "libcudart_static.a"
-#define SUPPLIED_LIBRARIES                                                                                   \
-    "libcudart|libcuda|libcublas|libcublasLt|libcufft|libcurand|libnccl|libnvidia-ml|libnvToolsExt"
+#define STATIC_ENDING "_static.a"
 
 /* A compiler that was given a response file hands the linker one, which names no others. */
 static Words expand_response_files(Arena *arena, Words words) {
@@ -29,18 +27,19 @@ static Words expand_response_files(Arena *arena, Words words) {
 static const char *file_of(Arena *arena, const char *word) {
     if (starts_with(word, "-l:"))
         return word + strlen("-l:");
-    if (strcmp(word, "-lcudart_static") == 0)
-        return STATIC_RUNTIME;
-    return starts_with(word, "-l") ? arena_format(arena, "lib%s.so", word + strlen("-l")) : basename(word);
+    if (!starts_with(word, "-l"))
+        return basename(word);
+    return arena_format(arena, "lib%s.%s", word + strlen("-l"), ends_with(word, "_static") ? "a" : "so");
 }
 
-/* The shared runtime lies beside the static one, and has the version that the objects were compiled for. */
-static void add_shared_runtime(Arena *arena, Words *words, const char *replaced) {
+/* The shared library lies beside the static one, and has the version that the objects were compiled for. */
+static void add_shared_library(Arena *arena, Words *words, const char *replaced, const char *stem) {
     if (*replaced != '-')
         words_add(arena, words,
                   arena_format(arena, "-L%.*s.", (int)(basename(replaced) - replaced), replaced));
     /* Not as needed, because a static library's place among the others may have mattered less. */
-    WORDS_ADD(arena, words, "--push-state", "-Bdynamic", "--no-as-needed", "-lcudart", "--pop-state");
+    WORDS_ADD(arena, words, "--push-state", "-Bdynamic", "--no-as-needed",
+              arena_format(arena, "-l%s", stem + strlen("lib")), "--pop-state");
 }
 
 /* Says whether the link involves CUDA. */
@@ -56,10 +55,14 @@ static bool rewrite(Arena *arena, Words words, Words *rewritten) {
         if (strcmp(word, "-l") == 0 && i + 1 < words.count)
             word = arena_format(arena, "-l%s", words.items[++i]);
         const char *file = file_of(arena, word);
-        bool is_static = strcmp(file, STATIC_RUNTIME) == 0;
-        has_cuda |= is_static || is_one_of(arena_string(arena, file, strcspn(file, ".")), SUPPLIED_LIBRARIES);
-        if (is_static)
-            add_shared_runtime(arena, rewritten, word);
+        bool is_static = ends_with(file, STATIC_ENDING);
+        const char *stem =
+            arena_string(arena, file, is_static ? strlen(file) - strlen(STATIC_ENDING) : strcspn(file, "."));
+        bool is_supplied =
+            starts_with(stem, "lib") && is_one_of(stem + strlen("lib"), "cudart|cuda|" LIBRARIES_ON_TOP);
+        has_cuda |= is_supplied;
+        if (is_static && is_supplied)
+            add_shared_library(arena, rewritten, word, stem);
         else
             words_add(arena, rewritten, word);
     }

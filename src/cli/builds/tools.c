@@ -2,9 +2,12 @@
 #include "cli/builds/builds.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#define ASKED_VARIABLE "DRYWARP_ASKED_NVCC"
 
 bool is_our_script(const char *path) {
     char resolved[PATH_MAX];
@@ -48,6 +51,24 @@ bool find_nvcc(Context *context, const char **nvcc) {
            error_set(context->error, ERROR_INVALID,
                      "--nvcc and " NVCC_VARIABLE " take 'none' or the path of NVIDIA's nvcc, not '%s'",
                      chosen);
+}
+
+/* The nvcc in PATH may be a script far from its toolkit, so we ask it. With no input it only talks. */
+const char *ask_for_toolkit(Arena *arena, const char *nvcc) {
+    static const char label[] = "#$ TOP=";
+    const char *root = NULL;
+    setenv(ASKED_VARIABLE, nvcc, true);
+    /* NOLINTNEXTLINE(cert-env33-c): the command is a constant, and the shell does not split the path. */
+    FILE *answer = popen("\"$" ASKED_VARIABLE "\" -v no-input 2>&1 </dev/null", "re");
+    for (char line[PATH_MAX], path[PATH_MAX]; answer && fgets(line, sizeof line, answer);) {
+        line[strcspn(line, "\n")] = 0;
+        if (starts_with(line, label) && realpath(line + strlen(label), path))
+            root = arena_format(arena, "%s", path);
+    }
+    unsetenv(ASKED_VARIABLE);
+    if (answer)
+        pclose(answer);
+    return root;
 }
 
 bool become(Context *context, Words command) {

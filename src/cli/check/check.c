@@ -64,7 +64,8 @@ static bool save_outputs(const Collection *collection) {
     return succeeded;
 }
 
-static void follow_program(void *data) {
+static void follow_program(void *data, pid_t child) {
+    (void)child;
     Collection *collection = data;
     uint32_t known = collection->reports.count;
     collect(collection);

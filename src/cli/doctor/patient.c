@@ -21,7 +21,7 @@ enum { MAX_NAMED_KERNELS = 10 };
     "libcublas|libcublasLt|libcudart|libcudnn|libcufft|libcufftw|libcufile|libcupti|libcurand|libcusolver|"  \
     "libcusparse|libcutensor|libnccl|libnppc|libnvcuvid|libnvidia-ml|libnvinfer|libnvjpeg"
 
-/* The build takes these from the tables of the two APIs. */
+/* The build takes these from the tables of the APIs. */
 static const char unsupported_functions[] =
 #include "unsupported_functions.h"
     ;

@@ -111,20 +111,17 @@ static const char *flatten(Arena *arena, const json_t *document, json_t *subject
 
 json_t *read_baseline(Context *context, const char *path) {
     Arena *arena = context->arena;
-    Bytes text;
-    if (!read_whole_file(context, path, &text))
+    const char *fault = NULL;
+    json_t *document = load_document(context, path, &fault);
+    if (!document && !fault)
         return NULL;
-    text = without_byte_order_mark(text);
-    json_error_t error;
-    json_t *document = json_loadb(text.data, text.size, 0, &error), *subjects = json_object();
+    json_t *subjects = json_object();
     double version = json_number_value(json_object_get(document, "version"));
-    const char *fault =
-        memchr(text.data, 0, text.size) ? "it is not text in UTF-8; is it in UTF-16?"
-        : !document   ? arena_format(arena, "line %d: %s", error.line, printable_text(arena, error.text))
-        : version < 1 ? "it has no \"version\" number; write one with 'drywarp profile --json'"
-        : version > PROFILE_FORMAT_VERSION
-            ? arena_format(arena, "its version %g needs a newer drywarp", version)
-            : flatten(arena, document, subjects);
+    if (document)
+        fault = version < 1 ? "it has no \"version\" number; write one with 'drywarp profile --json'"
+                : version > PROFILE_FORMAT_VERSION
+                    ? arena_format(arena, "its version %g needs a newer drywarp", version)
+                    : flatten(arena, document, subjects);
     json_decref(document);
     if (!fault)
         return subjects;
