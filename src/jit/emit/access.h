@@ -56,6 +56,8 @@ LLVMValueRef is_unusual(const Emitter *emitter, const Access *access);
 unsigned dense_chunk(const Emitter *emitter, const Access *access);
 /* Whether move_dense can leave out the inactive lanes. */
 bool can_mask(const Emitter *emitter, const Access *access, unsigned lanes);
+/* Whether some group has no active lane, or spans more than one page. The pointers must be set. */
+LLVMValueRef leaves_active_pages(const Emitter *emitter, const Access *access);
 void move_dense(const Emitter *emitter, Access *access, unsigned lanes, bool masked);
 /* The same elements, lying one lane after the other in each group; the first group's in `buffer`. */
 Access packed_in(const Access *access, LLVMValueRef buffer, unsigned group);

@@ -106,6 +106,27 @@ bool can_mask(const Emitter *emitter, const Access *access, unsigned lanes) {
            (target->has_masked_moves && access->element_size >= 4);
 }
 
+LLVMValueRef leaves_active_pages(const Emitter *emitter, const Access *access) {
+    enum { SMALLEST_PAGE = 4096 };
+    LLVMValueRef leaves = NULL;
+    for (unsigned first = 0; first < emitter->lanes; first += access->group) {
+        Chunk group = make_chunk(access, first, access->group);
+        LLVMValueRef start = LLVMBuildPtrToInt(
+            emitter->builder, advance_by(emitter, access->pointers[first / access->group], group.start),
+            integer_type(emitter, 64), "");
+        LLVMValueRef end =
+            with_constant(emitter, LLVMAdd, with_constant(emitter, LLVMAnd, start, SMALLEST_PAGE - 1),
+                          group.span * access->element_size);
+        LLVMValueRef active =
+            with_constant(emitter, LLVMAnd, emitter->mask, group_lanes(first, access->group));
+        LLVMValueRef is_unsafe =
+            binary(emitter, LLVMOr, compare_constant(emitter, LLVMIntUGT, end, SMALLEST_PAGE),
+                   compare_constant(emitter, LLVMIntEQ, active, 0));
+        leaves = leaves ? binary(emitter, LLVMOr, leaves, is_unsafe) : is_unsafe;
+    }
+    return leaves;
+}
+
 /* A chunk of shared memory without active lanes may lie anywhere, so it is replaced by a harmless one. */
 static LLVMValueRef chunk_pointer(const Emitter *emitter, const Access *access, const Chunk *chunk,
                                   bool masked) {

@@ -184,9 +184,26 @@ static void store_once(Emitter *emitter, const Access *access) {
                     access->is_volatile);
 }
 
+/* Without a mask, a load may still read its idle lanes' bytes where that cannot fault. */
+static void load_past_idle_lanes(Emitter *emitter, Access *access, unsigned chunk) {
+    Join join = {access->value->result_count};
+    LLVMBasicBlockRef unsafe = new_block(emitter);
+    leave_if(emitter, leaves_active_pages(emitter, access), unsafe, EVEN_ODDS);
+    move_dense(emitter, access, chunk, false);
+    arrive(emitter, &join, access->data);
+    continue_in(emitter, unsafe);
+    move_scattered(emitter, access);
+    arrive(emitter, &join, access->data);
+    finish_join(emitter, &join, access->data);
+}
+
 static void move_some_lanes(Emitter *emitter, Access *access, unsigned chunk) {
-    if (can_mask(emitter, access, chunk) && find_pointers(emitter, access, false))
+    bool is_masked = can_mask(emitter, access, chunk);
+    bool may_read_more = access->value->op == IR_LOAD && access->space == IR_GLOBAL && !access->is_volatile;
+    if (is_masked && find_pointers(emitter, access, false))
         move_dense(emitter, access, chunk, true);
+    else if (!is_masked && may_read_more && find_pointers(emitter, access, false))
+        load_past_idle_lanes(emitter, access, chunk);
     else
         move_scattered(emitter, access);
 }
