@@ -28,6 +28,21 @@ __host__ __device__ constexpr int divide_up(int count, int share) {
     return (count + share - 1) / share;
 }
 
+// The kernels index with an int, which is quicker than a size_t.
+inline size_t elements_of(int rows, int columns) {
+    size_t count = size_t(rows) * columns;
+    if (count > 1 << 30) {
+        printf("FAILED: a matrix of %d x %d has more than 2^30 elements\n", rows, columns);
+        exit(1);
+    }
+    return count;
+}
+
+// Only the high bits are any good.
+inline unsigned next_random(unsigned *seed) {
+    return *seed = *seed * 1664525 + 1013904223;
+}
+
 // The same elements on the host and on the device.
 template <class T> struct Buffer {
     std::vector<T> host;
@@ -40,10 +55,8 @@ template <class T> struct Buffer {
     }
     // For inputs: numbers from -1 to 1, which the seed decides.
     Buffer(size_t count, unsigned seed) : Buffer(count) {
-        for (T &value : host) {
-            seed = seed * 1664525 + 1013904223;
-            value = T(float(seed >> 8) / (1 << 23) - 1);
-        }
+        for (T &value : host)
+            value = T(float(next_random(&seed) >> 8) / (1 << 23) - 1);
         upload();
     }
     Buffer(const Buffer &) = delete;

@@ -32,16 +32,17 @@ check_tidy() {
 
 # This covers the headers in include/, and the benchmark's kernels through the file that includes them.
 # Sources that need NVIDIA's libraries are left out, and so are the checks against what test kernels do on purpose.
-# The many small cases of tests/check go in as one file.
+# The many small cases of tests/check go in as one file, and so do the steps of the ladders.
 check_tidy_cuda() {
     purposeful=-bugprone-integer-division,-bugprone-infinite-loop,-bugprone-signed-char-misuse
     purposeful=$purposeful,-bugprone-misplaced-pointer-arithmetic-in-alloc,-clang-diagnostic-format*
     purposeful=$purposeful,-misc-redundant-expression,-misc-unused-parameters
     python3 -B tests/check/cases.py >"$build/check-cases.cu"
+    python3 -B tests/examples/joined.py >"$build/ladders.cu"
     {
-        echo "$build/check-cases.cu"
+        printf '%s\n' "$build/check-cases.cu" "$build/ladders.cu"
         grep -rLE '<(thrust|cub|cuda)/|test: needs nvcc|lint: skip' --include='*.cu' examples tests bench/host bench/startup |
-            grep -v '^tests/check/.*/'
+            grep -vE '^tests/check/.*/|^examples/[^/]*/([1-9]-|reference)[^/]*$'
     } |
         tidy_each --config-file=.clang-tidy --checks="$purposeful" {} -- \
             -x cuda -std=c++17 --cuda-host-only -nocudainc -nocudalib --cuda-path=include \
@@ -53,7 +54,7 @@ check_ruff() {
 }
 
 check_types() {
-    find scripts src bench packaging -name '*.py' -print0 | xargs -0 "$tools/mypy" --no-error-summary
+    find scripts src bench packaging examples/measure.py -name '*.py' -print0 | xargs -0 "$tools/mypy" --no-error-summary
 }
 
 check_includes() {

@@ -1,0 +1,2 @@
+// The yardstick is the bandwidth of a copy within the device.
+#include "../copy.cuh"
