@@ -1,4 +1,4 @@
-// A kernel that lacks a barrier, and may still give the right answer: drywarp check examples/race.cu
+// Buggy on purpose: a barrier is missing, yet the answer may be right. Try drywarp check examples/race.cu
 
 __global__ void reverse(int *data) {
     __shared__ int tile[64];

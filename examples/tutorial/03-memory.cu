@@ -6,7 +6,7 @@ __constant__ int step = 1;
 __global__ void count(int *in_global) {
     __shared__ int in_shared;
     int in_register = 0;
-    // Shared memory starts with rubbish in it.
+    // Shared memory starts with rubbish in it. __syncthreads() makes the block's threads wait for each other.
     if (threadIdx.x == 0)
         in_shared = 0;
     __syncthreads();
