@@ -131,6 +131,16 @@ JIT_WITH_WIDE_SWAP static bool add_to_row(JitCall *call, uint32_t lanes, void *c
     return !strays;
 }
 
+INLINED void compare_and_swap(JitCall *call, uint32_t lanes, void *const *storages, uint32_t size) {
+    EACH_BIT (lane, lanes) {
+        uint64_t expected = call->rows[1][lane], desired = call->rows[2][lane];
+        call->rows[0][lane] =
+            size == 4 ? __sync_val_compare_and_swap((uint32_t *)storages[lane], (uint32_t)expected,
+                                                    (uint32_t)desired)
+                      : __sync_val_compare_and_swap((uint64_t *)storages[lane], expected, desired);
+    }
+}
+
 static void combine_each(JitCall *call, uint32_t lanes, void *const *storages, JitAccess access,
                          bool flushes) {
     uint32_t operand_count = access.count * (access.combine == IR_COMBINE_COMPARE_EXCHANGE ? 2 : 1);
@@ -157,6 +167,7 @@ INLINED void combine_words(JitCall *call, uint32_t lanes, void *const *storages,
     case IR_COMBINE_AND: combine_runs(call, lanes, storages, IR_COMBINE_AND, size, false, orders); break;
     case IR_COMBINE_OR: combine_runs(call, lanes, storages, IR_COMBINE_OR, size, false, orders); break;
     case IR_COMBINE_FADD: combine_runs(call, lanes, storages, IR_COMBINE_FADD, size, flushes, orders); break;
+    case IR_COMBINE_COMPARE_EXCHANGE: compare_and_swap(call, lanes, storages, size); break;
     default: combine_each(call, lanes, storages, access, flushes);
     }
 }

@@ -150,8 +150,12 @@ bool ir_is_closed(const IrSimt *simt);
 
 /* ---- Narrow warps (widths.c) ---- */
 
-/* Whether the program cannot tell how many lanes a warp has. */
-bool ir_may_narrow(const IrSimt *simt);
+enum { IR_MAX_NARROWING = 2 };
+
+/* The narrowest at which a whole block is still one warp. */
+uint8_t ir_fitting_narrowing(const IrModule *module);
+/* Whether the program cannot tell that its warps are so narrow. */
+bool ir_may_narrow(const IrSimt *simt, uint8_t narrowing);
 
 typedef struct {
     uint8_t narrowing; /* at which its values come closest to fitting the registers */

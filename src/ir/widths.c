@@ -7,7 +7,6 @@
 enum {
     ASSUMED_TRIPS = 8,
     DEEPEST_LOOP = 6,
-    MAX_NARROWING = 2,
     TILE_OVERFLOW = 4,    /* times what the registers hold */
     TILE_PARALLELISM = 8, /* independent operations keep two multipliers busy */
 };
@@ -48,13 +47,21 @@ static bool exchanges_between_barriers(const IrSimt *simt) {
     return exchanges;
 }
 
-bool ir_may_narrow(const IrSimt *simt) {
+uint8_t ir_fitting_narrowing(const IrModule *module) {
+    uint8_t narrowing = 0;
+    while (narrowing < IR_MAX_NARROWING && ir_thread_count(module) <= (WARP_SIZE / 2U >> narrowing))
+        narrowing++;
+    return narrowing;
+}
+
+bool ir_may_narrow(const IrSimt *simt, uint8_t narrowing) {
     IR_EACH_VALUE_IN (value, simt->function)
         if (ir_has(value, IR_WARP | IR_POLLS) || value->op == IR_ACTIVE_MASK ||
             (ir_has(value, IR_TOUCHES) &&
              (value->space == IR_GENERIC || (value->op != IR_ATOMIC && value->order != IR_WEAK))))
             return false;
-    return ir_is_closed(simt) && !exchanges_between_barriers(simt);
+    bool is_one_warp = narrowing <= ir_fitting_narrowing(simt->function->module);
+    return ir_is_closed(simt) && (is_one_warp || !exchanges_between_barriers(simt));
 }
 
 static unsigned lane_bytes(const IrSimt *simt, const IrValue *value) {
@@ -120,7 +127,7 @@ IrNarrowing ir_suggest_narrowing(IrSimt *simt, uint32_t vector_size) {
     Pressure pressure = measure_pressure(simt);
     IrNarrowing suggestion = {0};
     for (unsigned lanes = WARP_SIZE;
-         suggestion.narrowing < MAX_NARROWING && pressure.live * lanes > module->register_bytes &&
+         suggestion.narrowing < IR_MAX_NARROWING && pressure.live * lanes > module->register_bytes &&
          pressure.element * lanes > 1.5 * vector_size;
          lanes /= 2)
         suggestion.narrowing++;

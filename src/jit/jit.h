@@ -18,7 +18,7 @@ typedef struct {
     /* Does not assume that allocations are below 2^31 bytes, that all memory lies in JitMemory, or that the
      * grid is narrow (ir_narrow_grid_limit). */
     bool careful;
-    bool chooses_width; /* without a narrowing of ours, a register tile gets its own */
+    bool chooses_width; /* without a narrowing of ours, a register tile or a small block gets its own */
     uint8_t form;       /* a JitForm */
     uint8_t narrowing;  /* warps of 32 >> narrowing lanes; only where the first form's layout allows it */
     IrArgument arguments[IR_MAX_ARGUMENTS];

@@ -15,7 +15,10 @@ static uint8_t settle_narrowing(const IrModule *module, const Target *target, Ji
     IrNarrowing wanted = options.narrowing ? (IrNarrowing){options.narrowing, true}
                                            : ir_suggest_narrowing(simt, target->vector_size);
     /* Narrower warps diverge less, but the analysis need not find that out. */
-    uint8_t narrowing = wanted.is_sure && ir_may_narrow(simt) ? wanted.narrowing : 0;
+    uint8_t narrowing = wanted.is_sure && ir_may_narrow(simt, wanted.narrowing) ? wanted.narrowing : 0;
+    uint8_t fitting = is_open ? ir_fitting_narrowing(module) : 0;
+    if (fitting > narrowing && ir_may_narrow(simt, fitting))
+        narrowing = fitting;
     ir_simt_destroy(simt);
     return narrowing;
 }

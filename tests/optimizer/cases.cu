@@ -247,22 +247,24 @@ __global__ void pass_around(unsigned *words, unsigned trips) {
     __syncthreads();
 #pragma unroll 1
     for (unsigned trip = 0; trip < trips; trip++) {
-        unsigned word = ring[(threadIdx.x + 1) % 32];
+        unsigned word = ring[(threadIdx.x + 1) % blockDim.x];
         __syncthreads();
         ring[threadIdx.x] = word;
     }
     __syncthreads();
-    words[threadIdx.x] = ring[31 - threadIdx.x];
+    words[threadIdx.x] = ring[blockDim.x - 1 - threadIdx.x];
 }
 
 static void test_lockstep() {
     if (getenv("DRYWARP_SCHEDULE"))
         return;
-    Buffer<unsigned> buffer(32);
-    pass_around<<<1, 32>>>(buffer, 5);
-    const unsigned *words = buffer.download();
-    for (unsigned lane = 0; lane < 32; lane++)
-        EXPECT(words[lane] == (31 - lane + 5) % 32);
+    for (unsigned threads : {32, 17, 16, 9, 8}) {
+        Buffer<unsigned> buffer(threads);
+        pass_around<<<1, threads>>>(buffer, 5);
+        const unsigned *words = buffer.download();
+        for (unsigned lane = 0; lane < threads; lane++)
+            EXPECT(words[lane] == (threads - 1 - lane + 5) % threads);
+    }
 }
 
 // ---- Grids that store more than the caches hold ----

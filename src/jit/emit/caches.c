@@ -96,6 +96,11 @@ static bool switches_warps(const Emitter *emitter, const IrLoop *loop) {
     return false;
 }
 
+static bool is_long_step(LLVMValueRef change) {
+    return !LLVMIsAConstantInt(change) ||
+           (uint64_t)LLVMConstIntGetSExtValue(change) + BYTES_AHEAD > 2 * BYTES_AHEAD;
+}
+
 /* In bytes; NULL if there is no use in prefetching. */
 static LLVMValueRef distance_ahead(const Emitter *emitter, const Access *access) {
     const IrLoop *loop = emitter->simt->loops[emitter->current->id];
@@ -106,8 +111,14 @@ static LLVMValueRef distance_ahead(const Emitter *emitter, const Access *access)
         return NULL;
     if (loop && switches_warps(emitter, loop))
         return change;
+    /* A loop over rows or planes is often short, and its lines compete for the same few places in the caches.
+     * The next block walks beside this one. */
+    if (loop && is_long_step(change)) {
+        LLVMValueRef beside = change_of_address(emitter, access, NULL);
+        return beside && !LLVMIsNull(beside) ? beside : NULL;
+    }
     if (!LLVMIsAConstantInt(change))
-        return with_constant(emitter, LLVMMul, change, loop ? TRIPS_AHEAD : 1);
+        return change;
     uint64_t bytes = (uint64_t)LLVMConstIntGetSExtValue(change);
     bool is_tile = !loop && emitter->module->block_size[1] > 1; /* whose rows are all on their way at once */
     return with_constant(emitter, LLVMMul, change,

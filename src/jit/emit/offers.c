@@ -28,7 +28,8 @@ static bool divides_vectors(const Emitter *emitter) {
 }
 
 JitOffers find_offers(const Emitter *emitter) {
-    JitOffers offers = {allows_scalar(emitter), emitter->is_closed && ir_may_narrow(emitter->simt)};
+    JitOffers offers = {allows_scalar(emitter),
+                        emitter->is_closed && ir_may_narrow(emitter->simt, IR_MAX_NARROWING)};
     bool diverges = has_divergent_loop(emitter);
     offers.suggests_scalar = offers.allows_scalar && (emitter->is_irregular || diverges ||
                                                       ir_thread_count(emitter->module) < WARP_SIZE);
