@@ -19,6 +19,8 @@ EXAMPLES = Path(__file__).resolve().parent
 TIMING = re.compile(r"^size (.+): right\ntime: (\S+) ms, (\S+) GB/s, (\S+) TFLOP/s$", re.MULTILINE)
 ROW = re.compile(r"^(\| *\[[^]]*\]\((?P<file>[^)]+\.cu)\).*\|)(?P<cell>[^|\n]*)\|$", re.MULTILINE)
 SECONDS_OF_A_STEP = 300
+# Much of a step's time goes into the page faults of its buffers on the host.
+HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 
 
 class Timing(TypedDict):
@@ -64,15 +66,15 @@ class Program:
         return Program(own if own.exists() else self.path.with_name("reference.cu"))
 
     def flags(self, architecture: str = "sm_90") -> list[str]:
-        match = re.search(r"^// Build with: (.*)", self.path.read_text(), re.MULTILINE)
+        match = re.search(r"Build with:(?:\n//)? (.*)", self.path.read_text())
         own = match[1].split() if match else []
         has_target = any(flag.startswith(("-arch", "-gencode")) for flag in own)
         return ["-std=c++17", *([] if has_target else [f"-arch={architecture}"]), *own]
 
 
 def ladders() -> list[str]:
-    """The folders that have a first step."""
-    return sorted({path.parent.name for path in EXAMPLES.glob("*/1-*.cu")})
+    """The folders with steps such as 1-naive.cu."""
+    return sorted({path.parent.name for path in EXAMPLES.glob("*/[1-9]-*.cu")})
 
 
 def programs_of(ladder: str) -> list[Program]:
@@ -105,7 +107,9 @@ class StepError(Exception):
 
 def output_of(*command: str | Path) -> str:
     try:
-        result = subprocess.run(command, capture_output=True, text=True, timeout=SECONDS_OF_A_STEP)
+        result = subprocess.run(
+            command, capture_output=True, text=True, timeout=SECONDS_OF_A_STEP, env=HUGE_PAGES | os.environ
+        )
     except subprocess.TimeoutExpired:
         raise StepError(f"it took more than {SECONDS_OF_A_STEP} s") from None
     if result.returncode:

@@ -47,12 +47,16 @@ def expand(path, seen, outer_includes):
 
 
 def join(programs):
+    """Each step gets a namespace. There, `main` no longer returns 0 by itself."""
     shared = {line for line in LADDER_HEADER.read_text().splitlines() if line.startswith("#include")}
     outer_includes, lines, choices = {"#include <type_traits>"}, [], []
     for index, program in enumerate(programs):
-        body = list(expand(program.path, {LADDER_HEADER}, outer_includes))
-        macros = re.findall(r"^#define (\w+)", "\n".join(body), re.MULTILINE)
-        lines += [f"namespace step{index} {{", *body, "}", *(f"#undef {macro}" for macro in macros)]
+        body = "\n".join(expand(program.path, {LADDER_HEADER}, outer_includes))
+        body = re.sub(
+            r"^(int main\(.*\n(?:(?!    return |\}).*\n)*)\}", r"\1return 0; }", body, flags=re.MULTILINE
+        )
+        macros = re.findall(r"^#define (\w+)", body, re.MULTILINE)
+        lines += [f"namespace step{index} {{", body, "}", *(f"#undef {macro}" for macro in macros)]
         choices.append(f'if (!strcmp(name, "{program.name}")) return start(step{index}::main, arguments);')
     head = [f'#include "{LADDER_HEADER}"', *sorted(outer_includes - shared)]
     return "\n".join([*head, *lines, MAIN % "\n".join(choices)])

@@ -36,13 +36,13 @@ def build_apart(compiler, programs, folder):
 
 
 def build_joined(compiler, programs, folder):
-    """Steps that differ only in their libraries share a program. It holds no machine code."""
+    """The steps that need Hopper's own target share one program, and the rest another. Both hold only PTX."""
     groups = defaultdict(list)
     for program in programs:
-        flags = [flag.replace("-arch=sm_", "-arch=compute_") for flag in program.flags()]
-        groups[tuple(flag for flag in flags if not flag.startswith("-l"))].append(program)
-    for flags, members in groups.items():
+        groups["compute_90a" if "90a" in " ".join(program.flags()) else "compute_90"].append(program)
+    for target, members in groups.items():
         libraries = {flag for program in members for flag in program.flags() if flag.startswith("-l")}
+        flags = ["-std=c++17", f"-gencode=arch={target},code={target}"]
         source = folder / "steps.cu"
         source.write_text(join(members))
         binary = build(compiler, source, [*flags, *sorted(libraries)], folder / "steps")
