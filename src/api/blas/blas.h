@@ -24,6 +24,7 @@ struct cublasContext {
 cublasStatus_t blas_fail(const char *function, cublasStatus_t status, const char *cause);
 /* Fails unless the handle is alive. */
 cublasStatus_t blas_check_handle(const char *function, cublasHandle_t handle);
+cublasStatus_t blas_check_value(const char *function, bool is_valid);
 /* Prints BLAS's line about an illegal value, and fails. `routine` is printed as it is, such as "SGEMM ". */
 cublasStatus_t blas_illegal(const char *function, const char *routine, int parameter, const char *cause);
 /* Says that drywarp lacks the feature, and fails. */
@@ -32,6 +33,21 @@ cublasStatus_t blas_decline(const char *function, const char *feature);
 cublasStatus_t blas_open(const char *function);
 /* Queues the routine in the handle's stream. */
 cublasStatus_t blas_submit(cublasHandle_t handle, Routine routine);
+
+/* Defines the two exports for a handle's setting. The file has a `check(function, handle, is_valid)`. */
+#define BLAS_MODE(Handle, setter, getter, Type, name, field, is_valid)                                       \
+    cublasStatus_t setter(Handle handle, Type name) {                                                        \
+        cublasStatus_t status = check(__func__, handle, is_valid);                                           \
+        if (!status)                                                                                         \
+            handle->field = name;                                                                            \
+        return status;                                                                                       \
+    }                                                                                                        \
+    cublasStatus_t getter(Handle handle, Type *name) {                                                       \
+        cublasStatus_t status = check(__func__, handle, name);                                               \
+        if (!status)                                                                                         \
+            *name = handle->field;                                                                           \
+        return status;                                                                                       \
+    }
 
 /* ---- Operands (calls.c) ---- */
 

@@ -12,19 +12,19 @@ cublasStatus_t blas_check_handle(const char *function, cublasHandle_t handle) {
                      "the handle was never created, or has been destroyed");
 }
 
-static cublasStatus_t check_value(const char *function, bool is_valid) {
+cublasStatus_t blas_check_value(const char *function, bool is_valid) {
     return is_valid ? CUBLAS_STATUS_SUCCESS
                     : blas_fail(function, CUBLAS_STATUS_INVALID_VALUE, "an argument is NULL or out of range");
 }
 
 static cublasStatus_t check(const char *function, cublasHandle_t handle, bool is_valid) {
     cublasStatus_t status = blas_check_handle(function, handle);
-    return status ? status : check_value(function, is_valid);
+    return status ? status : blas_check_value(function, is_valid);
 }
 
 cublasStatus_t cublasCreate_v2(cublasHandle_t *handle) {
     if (!handle)
-        return check_value(__func__, false);
+        return blas_check_value(__func__, false);
     cudaError_t error = cudaFree(NULL);
     if (error)
         return blas_fail(__func__, CUBLAS_STATUS_NOT_INITIALIZED, cudaGetErrorString(error));
@@ -53,31 +53,17 @@ static int multiprocessor_count(void) {
     return count;
 }
 
-#define MODE(setter, getter, Type, name, field, is_valid)                                                    \
-    cublasStatus_t setter(cublasHandle_t handle, Type name) {                                                \
-        cublasStatus_t status = check(__func__, handle, is_valid);                                           \
-        if (!status)                                                                                         \
-            handle->field = name;                                                                            \
-        return status;                                                                                       \
-    }                                                                                                        \
-    cublasStatus_t getter(cublasHandle_t handle, Type *name) {                                               \
-        cublasStatus_t status = check(__func__, handle, name);                                               \
-        if (!status)                                                                                         \
-            *name = handle->field;                                                                           \
-        return status;                                                                                       \
-    }
-
-MODE(cublasSetStream_v2, cublasGetStream_v2, cudaStream_t, stream, stream, true)
-MODE(cublasSetPointerMode_v2, cublasGetPointerMode_v2, cublasPointerMode_t, mode, pointer_mode,
-     mode <= CUBLAS_POINTER_MODE_DEVICE)
-MODE(cublasSetAtomicsMode, cublasGetAtomicsMode, cublasAtomicsMode_t, mode, atomics_mode,
-     mode <= CUBLAS_ATOMICS_ALLOWED)
-MODE(cublasSetMathMode, cublasGetMathMode, cublasMath_t, mode, math_mode,
-     mode < 2 * CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION)
-MODE(cublasSetSmCountTarget, cublasGetSmCountTarget, int, count, multiprocessor_target,
-     count >= 0 && count <= multiprocessor_count())
-MODE(cublasSetEmulationStrategy, cublasGetEmulationStrategy, cublasEmulationStrategy_t, strategy,
-     emulation_strategy, strategy <= CUBLAS_EMULATION_STRATEGY_EAGER)
+BLAS_MODE(cublasHandle_t, cublasSetStream_v2, cublasGetStream_v2, cudaStream_t, stream, stream, true)
+BLAS_MODE(cublasHandle_t, cublasSetPointerMode_v2, cublasGetPointerMode_v2, cublasPointerMode_t, mode,
+          pointer_mode, mode <= CUBLAS_POINTER_MODE_DEVICE)
+BLAS_MODE(cublasHandle_t, cublasSetAtomicsMode, cublasGetAtomicsMode, cublasAtomicsMode_t, mode, atomics_mode,
+          mode <= CUBLAS_ATOMICS_ALLOWED)
+BLAS_MODE(cublasHandle_t, cublasSetMathMode, cublasGetMathMode, cublasMath_t, mode, math_mode,
+          mode < 2 * CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION)
+BLAS_MODE(cublasHandle_t, cublasSetSmCountTarget, cublasGetSmCountTarget, int, count, multiprocessor_target,
+          count >= 0 && count <= multiprocessor_count())
+BLAS_MODE(cublasHandle_t, cublasSetEmulationStrategy, cublasGetEmulationStrategy, cublasEmulationStrategy_t,
+          strategy, emulation_strategy, strategy <= CUBLAS_EMULATION_STRATEGY_EAGER)
 
 /* Nothing here needs a workspace. */
 cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void *workspace, size_t size) {
@@ -95,12 +81,12 @@ cublasStatus_t cublasGetVersion_v2(cublasHandle_t handle, int *version) {
     (void)handle;
     if (version)
         *version = version_number();
-    return check_value(__func__, version);
+    return blas_check_value(__func__, version);
 }
 
 cublasStatus_t cublasGetProperty(libraryPropertyType type, int *value) {
     static const int units[] = {[MAJOR_VERSION] = 10000, [MINOR_VERSION] = 100, [PATCH_LEVEL] = 1};
-    cublasStatus_t status = check_value(__func__, value && type < COUNT_OF(units));
+    cublasStatus_t status = blas_check_value(__func__, value && type < COUNT_OF(units));
     if (!status)
         *value = version_number() / units[type] % 100;
     return status;
@@ -130,5 +116,5 @@ cublasStatus_t cublasSetLoggerCallback(cublasLogCallback callback) {
 cublasStatus_t cublasGetLoggerCallback(cublasLogCallback *callback) {
     if (callback)
         *callback = log_callback;
-    return check_value(__func__, callback);
+    return blas_check_value(__func__, callback);
 }

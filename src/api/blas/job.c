@@ -339,12 +339,19 @@ static cublasStatus_t submit_job(cublasHandle_t handle, const Job *job) {
     return blas_submit(handle, routine);
 }
 
-/* The copy lets the result lie in any kind of memory. */
+static bool is_device_memory(const void *pointer) {
+    struct cudaPointerAttributes attributes;
+    return !cudaPointerGetAttributes(&attributes, pointer) && attributes.type == cudaMemoryTypeDevice;
+}
+
+/* The copy lets the result lie in any kind of memory that the host can write. */
 static cublasStatus_t wait_for_result(cublasHandle_t handle, Job *job) {
     BlasElement result = {0};
     void *place = job->call.given.result;
-    job->call.given.result = (char *)&result;
-    job->is_result_on_host = true;
+    job->is_result_on_host =
+        !(job->pieces && operation_of(job)->traits & COPIES_RESULT && is_device_memory(place));
+    if (job->is_result_on_host)
+        job->call.given.result = (char *)&result;
     cublasStatus_t status = job->pieces ? submit_job(handle, job) : CUBLAS_STATUS_SUCCESS;
     if (status)
         return status;
@@ -354,7 +361,8 @@ static cublasStatus_t wait_for_result(cublasHandle_t handle, Job *job) {
                          error == cudaErrorStreamCaptureUnsupported ? CUBLAS_STATUS_INTERNAL_ERROR
                                                                     : CUBLAS_STATUS_MAPPING_ERROR,
                          cudaGetErrorString(error));
-    memcpy(place, &result, result_size(&job->call));
+    if (job->is_result_on_host)
+        memcpy(place, &result, result_size(&job->call));
     return CUBLAS_STATUS_SUCCESS;
 }
 

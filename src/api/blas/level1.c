@@ -86,9 +86,9 @@ const BlasOperation blas_amax = {
     1, NULL, {0}, describe_reduction, run_search, INDEX_RESULT | NEEDS_INCREMENT, keep_larger};
 const BlasOperation blas_amin = {
     1, NULL, {0}, describe_reduction, run_search, INDEX_RESULT | NEEDS_INCREMENT, keep_smaller};
-const BlasOperation blas_dot = {1, "?dot", {0}, describe_reduction, run_sum, 0, add};
-const BlasOperation blas_dotu = {1, "?dotU", {0}, describe_reduction, run_sum, 0, add};
-const BlasOperation blas_dotc = {1, "?dotC", {0}, describe_reduction, run_sum, 0, add};
+const BlasOperation blas_dot = {1, "?dot", {0}, describe_reduction, run_sum, COPIES_RESULT, add};
+const BlasOperation blas_dotu = {1, "?dotU", {0}, describe_reduction, run_sum, COPIES_RESULT, add};
+const BlasOperation blas_dotc = {1, "?dotC", {0}, describe_reduction, run_sum, COPIES_RESULT, add};
 
 /* ---- Element by element ---- */
 

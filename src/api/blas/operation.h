@@ -124,6 +124,7 @@ typedef enum {
     NEEDS_FACTORS = 1 << 11, /* NULL is refused for them, if they are read */
     NEEDS_TARGET = 1 << 12,  /* NULL is refused for it, if it changes */
     NEVER_SKIPS = 1 << 13,   /* it multiplies even if the host knows that alpha is 0 and beta 1 */
+    COPIES_RESULT = 1 << 14, /* so that may lie on the device even in host pointer mode */
 } BlasTrait;
 
 struct BlasOperation {

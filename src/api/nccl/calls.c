@@ -69,6 +69,9 @@ static const char *prepare(Call *call) {
     const CreatedOp *created = find_op(call->comm, signature->op);
     if (!created || created->type != signature->type)
         return created ? "op was created for another type" : "op is no operation of this communicator";
+    if (call->comm->count == 1 && data_types[signature->type].is_float &&
+        data_types[signature->type].size == 1)
+        return "with one rank, NVIDIA's library cannot premultiply floats of 8 bits";
     signature->op = PREMULTIPLIED_SUM;
     call->factor = created->factor;
     return NULL;

@@ -18,7 +18,7 @@ static const struct {
     {NOT_FOUND, "'nvtx3/|'nvToolsExt",
      "this header comes from the open NVTX package, nvidia-nvtx for pip. Name its folder with -I."},
     {NOT_FOUND,
-     "'cublasXt|'curand_|'cufftw|'nccl_|'nvrtc.h|'cudnn|'cusparse|'cusolver|'cupti|'npp|'nvjpeg|'"
+     "'curand_|'cufftw|'nccl_|'nvrtc.h|'cudnn|'cusparse|'cusolver|'cupti|'npp|'nvjpeg|'"
      "cudaGL.h|_interop.h",
      "drywarp lacks the part of NVIDIA's toolkit that this header declares. Build without it."},
     {NOT_FOUND, "'omp.h", "OpenMP needs the package libomp-19-dev."},

@@ -237,6 +237,12 @@ static void exact_operands() {
     print(x, 3);
 }
 
+// The manual forbids this in host pointer mode, and the other reductions crash on it.
+static void result_on_the_device() {
+    float *x = counting(3), *result = counting(1);
+    SHOW(cublasSdot(handle, 3, x, 1, x, 1, result)), print(result, 1);
+}
+
 int main() {
     SHOW(cublasCreate(&handle));
     modes();
@@ -248,5 +254,6 @@ int main() {
     singular_matrices();
     exact_operands();
     streams_and_graphs();
+    result_on_the_device();
     SHOW(cublasDestroy(handle));
 }

@@ -23,6 +23,7 @@ static void queries() {
     void *memory = nullptr, *handle = nullptr;
     SHOW(ncclMemAlloc(&memory, 4096));
     SHOW(cudaMemset(memory, 0, 4096));
+    CHECK(cudaDeviceSynchronize()); // ncclMemFree does not wait
     SHOW(ncclCommRegister(comm, memory, 4096, &handle));
     SHOW(ncclCommDeregister(comm, handle));
     SHOW(ncclCommDeregister(comm, nullptr));
