@@ -1,6 +1,6 @@
 """Runs every step of every ladder at its awkward sizes, under `drywarp run` and `drywarp check`.
 
-The steps are built as a few joined programs. `--apart` builds each as a user does, which takes minutes.
+The steps are built as two joined programs. `--full` builds and runs each as a user does, which takes minutes.
 """
 
 import argparse
@@ -17,6 +17,8 @@ from joined import PROGRAMS, join
 DRYWARP = Path(os.environ.get("DRYWARP_TEST_BUILD", Path(__file__).parents[2] / "build")) / "bin/drywarp"
 COMPILERS = {"cc": [DRYWARP, "cc"], "nvcc": ["nvcc", "-cudart", "shared"]}
 REPORTS = {"run": "", "check": "drywarp: 0 errors, 0 warnings\n"}
+# Most of the time goes into compiling kernels, which the quick tier halves.
+BRIEF_TOOLS = {"cc": ["run", "check --tier quick"], "nvcc": ["check --tier quick"]}
 SKIPPED = 77
 
 
@@ -50,9 +52,10 @@ def build_joined(compiler, programs, folder):
 
 
 def passes(program, tool, command, folder):
-    launcher = [DRYWARP, tool, "--cache-dir", folder / "cache"]
+    launcher = [DRYWARP, *tool.split(), "--cache-dir", folder / "cache"]
     result = subprocess.run([*launcher, *command], capture_output=True, text=True, timeout=300)
-    is_good = (result.returncode, result.stderr) == (0, REPORTS[tool]) and result.stdout.endswith("PASSED\n")
+    report = REPORTS[tool.split()[0]]
+    is_good = (result.returncode, result.stderr) == (0, report) and result.stdout.endswith("PASSED\n")
     detail = "" if is_good else f"\n{result.stdout}{result.stderr}"
     print(f"{'passed' if is_good else 'FAILED'} {program.name} [{tool}]{detail}", flush=True)
     return is_good
@@ -62,8 +65,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("compiler", choices=COMPILERS)
     parser.add_argument("ladders", nargs="*", help="all by default")
-    parser.add_argument("--apart", action="store_true")
-    parser.add_argument("--tool", action="append", choices=REPORTS, help="both by default")
+    parser.add_argument("--full", action="store_true")
     options = parser.parse_args()
     if options.compiler == "nvcc" and not shutil.which("nvcc"):
         print("skipped: nvcc is not installed")
@@ -71,11 +73,11 @@ def main():
     programs = [each for each in PROGRAMS if not options.ladders or each.path.parent.name in options.ladders]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        built = (build_apart if options.apart else build_joined)(options.compiler, programs, folder)
+        built = (build_apart if options.full else build_joined)(options.compiler, programs, folder)
         outcomes = [
             passes(program, tool, command, folder)
             for program, command in built
-            for tool in options.tool or REPORTS
+            for tool in (REPORTS if options.full else BRIEF_TOOLS[options.compiler])
         ]
     return 0 if outcomes and all(outcomes) else 1
 
