@@ -192,8 +192,10 @@ static void issue(Block *block, BulkCopy copy, uint32_t multicast) {
     if (multicast == NO_MULTICAST)
         enter(block, owner, copy);
     else
-        EACH_BIT (rank, multicast)
+        EACH_BIT (rank, multicast) {
             enter(block, cluster_member(block, rank), copy);
+            copy.is_echo = true;
+        }
 }
 
 /* A map that is not valid keeps the rank 0. */

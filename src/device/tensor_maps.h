@@ -33,6 +33,7 @@ typedef struct {
     uint32_t barrier;        /* in the block that it goes to, or NO_MBARRIER */
     uint32_t warp, lane, group;
     uint32_t parity; /* that the barrier had */
+    bool is_echo;    /* of a multicast, for a block after the first */
     BulkReduction reduction;
     TensorMap map; /* of rank 0 for contiguous bytes */
     int32_t corner[MAX_TENSOR_RANK];

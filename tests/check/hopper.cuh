@@ -22,6 +22,10 @@
     PTX("cp.async.bulk.tensor.2d.shared::cluster.global" COUNTED                                             \
         " [%0], [%1, {0, %2}], [%3];" ::"r"(SHARED(tile)),                                                   \
         "l"(&(map)), "r"(int(row)), "r"(SHARED(barrier)))
+#define MULTICAST_BOX(tile, map, barrier)                                                                    \
+    PTX("cp.async.bulk.tensor.2d.shared::cluster.global" COUNTED                                             \
+        ".multicast::cluster [%0], [%1, {0, 0}], [%2], 3;" ::"r"(SHARED(tile)),                              \
+        "l"(&(map)), "r"(SHARED(barrier)))
 #define STORE_BOX(map, row, tile)                                                                            \
     PTX("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {0, %1}], [%2]; "                        \
         "cp.async.bulk.commit_group;" ::"l"(&(map)),                                                         \

@@ -66,6 +66,11 @@ class Counts(ProfileTest):
         box = result.kernels["multiply_box"]
         self.assertEqual((box["operations"]["matrix"], box["bulk_bytes"]), (16384, 2048))
         self.assertIn("by 16 bytes, or swizzle", result.stderr)
+        # These follow from the source: one tile for two blocks, and stores of half a sector.
+        shared = result.kernels["share_box"]
+        self.assertEqual(shared["bulk_bytes"], 2 * 2048)
+        self.assertEqual(shared["estimates"]["l2_bytes"], 2048 + 2 * 64 * 256 * 4)
+        self.assertIn("cure: let a warp cover one long row", result.stderr)
 
     def test_the_card_decides_the_roofline(self):
         results = [self.profile("mixture good", "--device", card) for card in ("H100", "T4")]

@@ -137,7 +137,9 @@ static const char *coalescing_cure(const Advice *advice, AccessKind kind) {
         return "sort or group the indices, so that neighbouring lanes touch neighbouring elements";
     if (pattern.row_lanes < WARP_SIZE &&
         llabs(pattern.stride) <= kernel->view.sites[advice->line->dearest[kind]].size)
-        return "make the block at least 32 threads wide in x, so that a warp covers one long row";
+        return kernel->shape->block_size[0] < WARP_SIZE
+                   ? "make the block at least 32 threads wide in x, so that a warp covers one long row"
+                   : "let a warp cover one long row, if need be by sorting the elements in shared memory";
     if (llabs(pattern.stride) < LINE_SIZE)
         return "keep each field in an array of its own, or move a thread's neighbouring elements in one "
                "wider access, such as a float4";

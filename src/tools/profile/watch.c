@@ -307,7 +307,7 @@ static void visit_range(JitBlock *jit, uint32_t warp, uint64_t address, uint64_t
     }
 }
 
-/* A multicast counts for each block that it goes to. */
+/* A multicast moves its bytes to each block, but reads them once. */
 static void count_bulk_copy(JitBlock *jit, JitBlock *owner, const BulkCopy *copy) {
     (void)owner;
     if (!((const ProfiledLaunch *)launch_note(jit))->kernel)
@@ -316,6 +316,8 @@ static void count_bulk_copy(JitBlock *jit, JitBlock *owner, const BulkCopy *copy
     if (!block->workshop)
         enter_workshop(block);
     block->tally->traffic.figures[TRAFFIC_BULK_BYTES] += copy->size;
+    if (copy->is_echo)
+        return;
     bool stores = copy->barrier == NO_MBARRIER;
     unsigned flags = stores ? TOUCH_WRITE : TOUCH_READ;
     if (!copy->map.rank)

@@ -10,12 +10,8 @@ template <bool mended> __global__ void __cluster_dims__(2, 1, 1) kernel(int *out
     if (threadIdx.x == 0)
         EXPECT(&full, sizeof tile);
     SYNC_CLUSTER();
-#define SEND()                                                                                               \
-    PTX("cp.async.bulk.tensor.2d.shared::cluster.global" COUNTED                                             \
-        ".multicast::cluster [%0], [%1, {0, 0}], [%2], 3;" ::"r"(SHARED(&tile)),                             \
-        "l"(&map), "r"(SHARED(&full)))
     if (thread_in_grid() == 0)
-        SEND(); // found here
+        MULTICAST_BOX(&tile, map, &full); // found here
     SYNC_CLUSTER();
     if (mended || blockIdx.x == 0)
         AWAIT(&full, 0);

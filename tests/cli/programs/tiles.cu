@@ -1,4 +1,4 @@
-// ldmatrix under each swizzle, a product, and a tensor copy, for the profiler.
+// ldmatrix under each swizzle, a product, and tensor copies, for the profiler.
 #define MANY_CASES
 #include "../../check/hopper.cuh"
 
@@ -30,6 +30,22 @@ __global__ void multiply_box(float *out, MAP) {
     out[threadIdx.x] = sums[0];
 }
 
+// The first block loads a tile for both. Each four lanes store to one row, as after an mma.
+__global__ void __cluster_dims__(2, 1, 1) share_box(int *out, MAP) {
+    __shared__ Tile tile;
+    __shared__ uint64_t full;
+    start_barrier(&full, 1);
+    if (threadIdx.x == 0)
+        EXPECT(&full, sizeof tile);
+    SYNC_CLUSTER();
+    if (thread_in_grid() == 0)
+        MULTICAST_BOX(&tile, map, &full);
+    AWAIT(&full, 0);
+    for (int column = 0; column < 256; column += 4)
+        out[thread_in_grid() / 4 * 256 + column + threadIdx.x % 4] = tile.words[0];
+    SYNC_CLUSTER();
+}
+
 int main() {
     DeviceArray<float> out(128);
     DeviceArray<int> in(TILE_WORDS, TWO_ONES);
@@ -38,5 +54,7 @@ int main() {
     load_swizzled<4><<<1, 32>>>(out);
     load_swizzled<8><<<1, 32>>>(out);
     multiply_box<<<1, 128>>>(out, map_of(in, 1));
-    return !out.holds(16);
+    DeviceArray<int> rows(64 * 256);
+    share_box<<<2, 128>>>(rows, map_of(in, 1));
+    return !out.holds(16) || !rows.holds(TWO_ONES);
 }
