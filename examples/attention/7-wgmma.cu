@@ -1,6 +1,7 @@
 // Hopper's wgmma multiplies for four warps at once, and reads the keys and values from shared memory by
 // itself. That saves the loads into registers, and it runs on while the warps of other blocks work on their
-// softmax. Build with: -gencode arch=compute_90a,code=compute_90a
+// softmax.
+// Build with: -gencode arch=compute_90a,code=compute_90a
 #include "fragments.cuh"
 #include "problem-attention.cuh"
 
@@ -8,8 +9,7 @@
 #error "wgmma needs an H100's own target. Build with: -gencode arch=compute_90a,code=compute_90a"
 #endif
 
-constexpr int WARPS = 4, BLOCKS = 4;
-constexpr int THREADS = 32 * WARPS, QUERIES = 16 * WARPS;
+constexpr int THREADS = 128, QUERIES = 64, BLOCKS = 5;
 
 #define PIECE(p) "+f"(p[0]), "+f"(p[1]), "+f"(p[2]), "+f"(p[3])
 #define PIECES(m)                                                                                            \
@@ -55,11 +55,12 @@ __device__ void await_product(float (&result)[8][4]) {
     asm volatile("wgmma.wait_group.sync.aligned 0;" : PIECES(result)::"memory");
 }
 
+// The queries could stay in registers, as in the step before. But ptxas 13.0 then reuses those registers for
+// the weights, and every tile after the first goes wrong.
 __global__ void __launch_bounds__(THREADS, BLOCKS) attend(Attention all) {
-    __shared__ Tile queries[WARPS / 4], keys[2], values[2];
+    __shared__ Tile queries, keys[2], values[2];
     Attention head = all.head(blockIdx.y);
-    for (int group = 0; group < WARPS / 4; group++)
-        queries[group].fetch<THREADS>(head.queries, blockIdx.x * QUERIES + 64 * group, all.length);
+    queries.fetch<THREADS>(head.queries, blockIdx.x * QUERIES, all.length);
     keys[0].fetch<THREADS>(head.keys, 0, all.length);
     values[0].fetch<THREADS>(head.values, 0, all.length);
     Strip strip;
@@ -70,7 +71,7 @@ __global__ void __launch_bounds__(THREADS, BLOCKS) attend(Attention all) {
         __pipeline_wait_prior(0);
         asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); // shows the copies to wgmma
         __syncthreads();
-        score(strip, queries[threadIdx.x / 128], keys[now]);
+        score(strip, queries, keys[now]);
         if (first + KEYS < all.length) {
             keys[now ^ 1].fetch<THREADS>(head.keys, first + KEYS, all.length);
             values[now ^ 1].fetch<THREADS>(head.values, first + KEYS, all.length);

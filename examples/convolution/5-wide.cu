@@ -6,8 +6,8 @@
 
 constexpr int LANES = 32, WARPS = 8, ROWS = 4;
 constexpr int WIDTH = 4 * LANES, HEIGHT = WARPS * ROWS;
-constexpr int MARGIN = 4; // the halo at each side, widened to keep the alignment
-constexpr int TILE_WIDTH = LANES + 2, TILE_HEIGHT = HEIGHT + 2 * RADIUS;
+constexpr int MARGIN = 8; // the halo at each side, widened to a whole sector, which the copies are faster for
+constexpr int TILE_WIDTH = LANES + 2 * MARGIN / 4, TILE_HEIGHT = HEIGHT + 2 * RADIUS;
 
 // A float4 must be aligned, and a row starts so only if the width is a multiple of 4.
 template <bool IS_ALIGNED> __device__ void fetch_four(float4 *to, Image in, int x, int y) {
@@ -42,7 +42,7 @@ template <bool IS_ALIGNED> __global__ void convolve(Image in, Image out) {
     float sums[ROWS][4] = {};
 #pragma unroll
     for (int y = 0; y < ROWS + 2 * RADIUS; y++) {
-        float4 a = tile[first + y][lane], b = tile[first + y][lane + 1], c = tile[first + y][lane + 2];
+        float4 a = tile[first + y][lane + 1], b = tile[first + y][lane + 2], c = tile[first + y][lane + 3];
         float pixels[] = {a.y, a.z, a.w, b.x, b.y, b.z, b.w, c.x, c.y, c.z};
 #pragma unroll
         for (int j = 0; j < SIDE; j++)
