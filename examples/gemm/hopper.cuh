@@ -126,8 +126,12 @@ template <int PENDING> __device__ void wait_for_stores() {
 
 constexpr int WARPGROUP = 128;
 
+// All threads of the cluster meet. It shows them each other's new barriers, but not other writes, which costs
+// more.
 __device__ inline void sync_cluster() {
-    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+    asm volatile(
+        "fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::
+            : "memory");
 }
 
 // How wgmma is told of a box: its address, the 1,024 bytes from eight rows to the next, and the swizzle.
@@ -143,7 +147,8 @@ __device__ inline uint64_t descriptor_of(const void *box) {
     "%" #t "0, %" #t "1, %" #t "2, %" #t "3, %" #t "4, %" #t "5, %" #t "6, %" #t "7, %" #t "8, %" #t "9, "
 #define NAMES_128                                                                                            \
     TEN()                                                                                                    \
-    TEN(1) TEN(2) TEN(3) TEN(4) TEN(5) TEN(6) TEN(7) TEN(8) TEN(9) TEN(10)                                   \
+    TEN(1)                                                                                                   \
+    TEN(2) TEN(3) TEN(4) TEN(5) TEN(6) TEN(7) TEN(8) TEN(9) TEN(10)                                          \
         TEN(11) "%120, %121, %122, %123, %124, %125, %126, %127"
 
 // 64 by 256 sums, spread over the registers of a warpgroup's 128 threads.
