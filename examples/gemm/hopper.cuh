@@ -145,11 +145,9 @@ __device__ inline uint64_t descriptor_of(const void *box) {
 #define SUMS_64(i) SUMS_16(i), SUMS_16((i) + 16), SUMS_16((i) + 32), SUMS_16((i) + 48)
 #define TEN(t)                                                                                               \
     "%" #t "0, %" #t "1, %" #t "2, %" #t "3, %" #t "4, %" #t "5, %" #t "6, %" #t "7, %" #t "8, %" #t "9, "
-#define NAMES_128                                                                                            \
-    TEN()                                                                                                    \
-    TEN(1)                                                                                                   \
-    TEN(2) TEN(3) TEN(4) TEN(5) TEN(6) TEN(7) TEN(8) TEN(9) TEN(10)                                          \
-        TEN(11) "%120, %121, %122, %123, %124, %125, %126, %127"
+#define FIVE_TENS(a, b, c, d, e) TEN(a) TEN(b) TEN(c) TEN(d) TEN(e)
+#define LAST_EIGHT "%120, %121, %122, %123, %124, %125, %126, %127"
+#define NAMES_128 TEN() TEN(1) FIVE_TENS(2, 3, 4, 5, 6) FIVE_TENS(7, 8, 9, 10, 11) LAST_EIGHT
 
 // 64 by 256 sums, spread over the registers of a warpgroup's 128 threads.
 struct Sums {

@@ -5,7 +5,7 @@ import shlex
 import struct
 import unittest
 
-from support import BUILD, DRYWARP, GREETING, HELLO, CommandTest
+from support import BUILD, DRYWARP, GREETING, HELLO, ROOT, CommandTest
 
 ARITHMETIC = """
 __global__ void kernel(float *x) {
@@ -137,6 +137,14 @@ class Flags(CommandTest):
     def test_headers_that_only_repeat_the_runtime_s(self):
         text = "#include <device_launch_parameters.h>\n#include <sm_60_atomic_functions.h>\nCUDART_VERSION"
         self.assertEqual(self.expand(text)[-1], "13000")
+
+    def test_all_headers_get_on_together(self):
+        # cuBLAS has two interfaces, which exclude each other.
+        names = sorted(path.name for path in (ROOT / "include").glob("*.h") if path.name != "cublas.h")
+        source = self.write("all.cu", "".join(f"#include <{name}>\n" for name in names))
+        result = self.execute(DRYWARP, "cc", "-E", source, "-o", "all.ii", "-Xcompiler", "-Wsystem-headers")
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertNotRegex(result.stderr, r"include/drywarp/.*macro redefined")
 
     def test_a_missing_header_of_the_toolkit_is_explained(self):
         for header, phrase in [("cudnn_absent.h", "lacks the part"), ("nvtx3/absent.h", "NVTX package")]:

@@ -112,8 +112,8 @@ template <class Word> struct FragmentRegisters {
                  : DRYWARP_EIGHT(kind, left), DRYWARP_EIGHT(kind, right))
 
 /* `plain` and `other` are the modifiers without and with the last argument. */
-#define DRYWARP_PRODUCT(m, n, k, D, T, C, types, plain, other, d_count, a_count, b_count, c_count, Word,     \
-                        kind)                                                                                \
+#define DRYWARP_FRAGMENT_PRODUCT(m, n, k, D, T, C, types, plain, other, d_count, a_count, b_count, c_count,  \
+                                 Word, kind)                                                                 \
     template <> struct __drywarp::Product<m, n, k, D, T, C> {                                                \
         template <class W, class X, class Y, class Z>                                                        \
         static DRYWARP_DEVICE void make(W &d, const X &a, const Y &b, const Z &c, bool is_other) {           \
@@ -135,14 +135,14 @@ template <class Word> struct FragmentRegisters {
     DRYWARP_FRAGMENT(matrix_b, "b", m, n, k, T, name, b_count, unsigned, "r")
 #define DRYWARP_FLOATS(m, n, k, T, name, a_count, b_count)                                                   \
     DRYWARP_FACTORS(m, n, k, T, name, a_count, b_count)                                                      \
-    DRYWARP_PRODUCT(m, n, k, float, T, float, ".f32." name "." name ".f32", "", "", 8, a_count, b_count, 8,  \
-                    unsigned, "r")
+    DRYWARP_FRAGMENT_PRODUCT(m, n, k, float, T, float, ".f32." name "." name ".f32", "", "", 8, a_count,     \
+                             b_count, 8, unsigned, "r")
 #define DRYWARP_INTEGERS(m, n, k, T, name, plain, other, a_count, b_count, count)                            \
     DRYWARP_FACTORS(m, n, k, T, name, a_count, b_count)                                                      \
-    DRYWARP_PRODUCT(m, n, k, int, T, int, ".s32." name "." name ".s32", plain, other, count, a_count,        \
-                    b_count, count, unsigned, "r")
+    DRYWARP_FRAGMENT_PRODUCT(m, n, k, int, T, int, ".s32." name "." name ".s32", plain, other, count,        \
+                             a_count, b_count, count, unsigned, "r")
 #define DRYWARP_HALVES(m, n, D, C, types, d_count, c_count)                                                  \
-    DRYWARP_PRODUCT(m, n, 16, D, __half, C, types, "", "", d_count, 8, 8, c_count, unsigned, "r")
+    DRYWARP_FRAGMENT_PRODUCT(m, n, 16, D, __half, C, types, "", "", d_count, 8, 8, c_count, unsigned, "r")
 #define DRYWARP_WIDE_SHAPE(m, n, a_halves, b_halves, a_bytes, b_bytes)                                       \
     DRYWARP_SUMS(m, n, 16, __half, "f16", 4)                                                                 \
     DRYWARP_SUMS(m, n, 16, float, "f32", 8)                                                                  \
@@ -170,6 +170,6 @@ DRYWARP_INTEGERS(8, 8, 128, nvcuda::wmma::experimental::precision::b1, "b1", ".x
 DRYWARP_FRAGMENT(matrix_a, "a", 8, 8, 4, double, "f64", 1, double, "d")
 DRYWARP_FRAGMENT(matrix_b, "b", 8, 8, 4, double, "f64", 1, double, "d")
 DRYWARP_FRAGMENT(accumulator, "c", 8, 8, 4, double, "f64", 2, double, "d")
-DRYWARP_PRODUCT(8, 8, 4, double, double, double, ".f64.f64.f64.f64", "", "", 2, 1, 1, 2, double, "d")
+DRYWARP_FRAGMENT_PRODUCT(8, 8, 4, double, double, double, ".f64.f64.f64.f64", "", "", 2, 1, 1, 2, double, "d")
 
 #endif

@@ -13,12 +13,12 @@
 #include <ucp/api/ucp.h>
 #include <unistd.h>
 
-#define UCP_FUNCTIONS(X)                                                                                     \
-    X(config_read)                                                                                           \
-    X(config_modify)                                                                                         \
-    X(config_release) X(init_version) X(worker_create) X(worker_get_address) X(worker_progress) X(ep_create) \
-        X(tag_send_nbx) X(tag_send_sync_nbx) X(tag_probe_nb) X(tag_msg_recv_nbx) X(request_check_status)     \
-            X(request_free)
+/* clang-format off */
+#define UCP_FUNCTIONS(X) \
+    X(config_read) X(config_modify) X(config_release) X(init_version) X(worker_create) X(worker_get_address) \
+    X(worker_progress) X(ep_create) X(tag_send_nbx) X(tag_send_sync_nbx) X(tag_probe_nb) X(tag_msg_recv_nbx) \
+    X(request_check_status) X(request_free)
+/* clang-format on */
 
 #define HEADER_BYTES (sizeof(Message) - offsetof(Message, clique))
 #define ADDRESS_KEY "drywarp.ucx.%u"
