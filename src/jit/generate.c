@@ -29,9 +29,11 @@ static LIST(LLVMTargetMachineRef) spare_machines[JIT_TIER_OPTIMIZED + 1];
 
 /* LLVM's fast instruction selector gives up at each of our wide vectors, and starting again every time takes
  * twice as long as going without it. Sinking carries arithmetic past the cuts in a long block, away from its
- * loads, which are then spilled. Only these options turn the two off. */
+ * loads, which are then spilled. Flattening the order of accesses takes many seconds where a warp saves or
+ * restores hundreds of values at once. Only these options restrain the three. */
 static void set_options(void) {
-    static const char *const words[] = {"drywarp", "-fast-isel=false", "-disable-machine-sink"};
+    static const char *const words[] = {"drywarp", "-fast-isel=false", "-disable-machine-sink",
+                                        "-combiner-tokenfactor-inline-limit=32"};
     LLVMParseCommandLineOptions(COUNT_OF(words), words, NULL);
 }
 
