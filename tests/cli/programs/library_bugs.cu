@@ -9,6 +9,7 @@
 
 constexpr int N = 16;
 constexpr size_t BYTES = sizeof(float) * N * N;
+constexpr cublasOperation_t AS_IS = CUBLAS_OP_N;
 const float ONE = 1, ZERO = 0;
 cublasHandle_t handle;
 cudaStream_t side;
@@ -19,8 +20,7 @@ __global__ void fill(float *values) {
 }
 
 void multiply(const float *left, int leading, const float &beta, float *result) {
-    cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, &ONE, left, leading, b, N, &beta, result,
-                N); // mark: gemm
+    cublasSgemm(handle, AS_IS, AS_IS, N, N, N, &ONE, left, leading, b, N, &beta, result, N); // mark: gemm
 }
 
 void fill_aside(bool waits) {
@@ -47,8 +47,8 @@ void scale_halves(int rows) {
     for (int half = 0; half < 2; half++) {
         float *start = c + half * N / 2;
         cublasSetStream(handle, half ? side : nullptr);
-        cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, half ? N / 2 : rows, N, N, &ONE, a, N, b, N, &ZERO,
-                    start, N); // mark: halves
+        int m = half ? N / 2 : rows;
+        cublasSgemm(handle, AS_IS, AS_IS, m, N, N, &ONE, a, N, b, N, &ZERO, start, N); // mark: halves
     }
 }
 
@@ -56,8 +56,8 @@ void batch_with_host_pointer() {
     float on_host[N * N] = {}, *pointers[] = {a, on_host, b, b, c, unwritten}, **table;
     cudaMalloc(&table, sizeof pointers);
     cudaMemcpy(table, pointers, sizeof pointers, cudaMemcpyHostToDevice);
-    cublasSgemmBatched(handle, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, &ONE, table, N, table + 2, N, &ZERO,
-                       table + 4, N, 2); // mark: batch
+    float **bs = table + 2, **cs = table + 4;
+    cublasSgemmBatched(handle, AS_IS, AS_IS, N, N, N, &ONE, table, N, bs, N, &ZERO, cs, N, 2); // mark: batch
     cudaFree(table);
 }
 
