@@ -81,6 +81,7 @@ def build_programs(variant: str, folder: Path, options: argparse.Namespace) -> d
     compiler = NVCC_VARIANTS.get(variant, [str(options.build / "bin/drywarp"), "cc", "-std=c++17"])
     # A program that is kept holds every case, so that it serves any later choice of them.
     wanted = find_cases([] if options.keep else options.cases)
+    wanted = [case for index, case in enumerate(wanted) if case.needs or index % options.every == 0]
     possible = [case for case in wanted if variant in NVCC_VARIANTS or not case.needs]
     members = share_programs(possible, folder / variant)
     for program, cases in members.items():
@@ -105,7 +106,7 @@ def check_variant(variant: str, folder: Path, options: argparse.Namespace) -> li
     for case in find_cases(options.cases):
         if case.name in programs:
             runs += [(case, mode) for mode in case.modes if mode in modes]
-        elif programs:
+        elif programs and case.needs:
             print(f"skipped {case.name} [{variant}]: only nvcc builds it")
     with ThreadPoolExecutor(options.jobs) as pool:
         problems = list(pool.map(lambda each: run(*each, programs[each[0].name], options), runs))
@@ -127,6 +128,7 @@ def main() -> int:
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the programs there, and reuse them")
     parser.add_argument("--without-checks", action="store_true", help="only the twins, under drywarp run")
     parser.add_argument("--verbose", action="store_true", help="print every run, with all its output")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="one in N, and all that need nvcc")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     options = parser.parse_args()
     options.build = options.build.resolve()
