@@ -122,6 +122,22 @@ class Counts(ProfileTest):
         self.assertEqual(spans + trace["otherData"]["omitted_events"], 75000)
 
 
+class Estimates(ProfileTest):
+    def test_waits_uneven_blocks_and_second_readings(self):
+        result = self.profile("", "--device", "T4", program=[ROOT / "tests/cli/programs/estimated.cu"])
+        estimates = {name: kernel["estimates"] for name, kernel in result.kernels.items()}
+        plain, guarded, chained = (estimates[f"gather<(Manner){n}>"]["busy_nanoseconds"] for n in range(3))
+        self.assertLess(guarded["latency"], 1.5 * plain["latency"])
+        self.assertGreater(chained["latency"], 4 * plain["latency"])
+        # Each of the 40 multiprocessors gets 20 blocks' work, and then one of them the heavy block.
+        first, last = (estimates[f"uneven<{block}>"]["busy_nanoseconds"] for block in (0, 799))
+        self.assertAlmostEqual(last["issue"] / first["issue"], 39 / 21, delta=0.2)
+        # The rows of four resident blocks take 256 KB or 32 KB, and L1 has 96.
+        for columns, readings in ((16384, 2), (2048, 1)):
+            traffic = estimates[f"read_twice<{columns}>"]["l2_bytes"]
+            self.assertAlmostEqual(traffic / (160 * columns * 4), readings, delta=0.1)
+
+
 class Registers(ProfileTest):
     def test_an_estimate_says_so(self):
         result = self.profile("good", PATH=f"{self.write('bin/ptxas', 'exit 1', 0o755).parent}:/usr/bin:/bin")

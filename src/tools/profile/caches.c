@@ -7,8 +7,8 @@ enum {
     MAX_TOUCHES = 4096,
     FIRST_CAPACITY = 32,
     MAX_LEVEL = 31,
-    /* A warp's clock also counts the lines that it shares with other warps, or asks for again. */
-    WINDOW_FACTOR = 4,
+    /* A warp's clock also counts the lines that it shares with other warps. */
+    WINDOW_PERCENTAGE = 150,
     STEPS_PER_FILLING = 4,
     /* A line shares its slot of L1 only with lines that leave the sample at the same level, so that what
      * happens to it does not depend on the level. These many leading zeros or more have a small table each.
@@ -26,7 +26,8 @@ CachePlan plan_caches(const Speeds *speeds, Residency residency, uint64_t blocks
         residency.shared_capacity / larger(residency.allowed[RESOURCE_SHARED], 1) * resident;
     uint64_t l1_lines = (speeds->l1_size - shared_size) / LINE_SIZE;
     uint64_t warps = smaller(blocks, resident * multiprocessors) * warps_per_block;
-    return (CachePlan){resident * multiprocessors, l1_lines * WINDOW_FACTOR / (resident * warps_per_block),
+    return (CachePlan){resident * multiprocessors,
+                       l1_lines * WINDOW_PERCENTAGE / 100 / (resident * warps_per_block),
                        larger(l2_lines / warps / STEPS_PER_FILLING, 1), multiprocessors, l2_lines};
 }
 
@@ -119,9 +120,9 @@ static NearLine *near_slot(NearCache *cache, uint64_t line) {
 static uint32_t read_near(const Visitor *visitor, uint64_t line, uint32_t words) {
     NearLine *slot = near_slot(visitor->cache, line);
     bool is_present = slot->line == line && slot->block == visitor->cache->block &&
-                      (uint64_t)llabs((int64_t)slot->clock - visitor->clock) <= visitor->plan->l1_window;
+                      (uint64_t)llabs((int64_t)slot->clock - visitor->near_clock) <= visitor->plan->l1_window;
     uint32_t present = is_present ? slot->sectors : 0;
-    *slot = (NearLine){line, visitor->cache->block, visitor->clock, present | sectors_of(words)};
+    *slot = (NearLine){line, visitor->cache->block, visitor->near_clock, present | sectors_of(words)};
     return words & ~(present * UINT8_MAX);
 }
 

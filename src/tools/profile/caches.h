@@ -39,13 +39,14 @@ NearCache *near_cache_create(void);
 /* Forgets all lines. */
 void near_cache_start_block(NearCache *cache);
 
-/* Where a warp stands: its clock counts the lines that it has asked for. */
+/* Where a warp stands: its clock counts the lines that it has asked for, and the one for L1 leaves out
+ * those that it asks for again. */
 typedef struct {
     const CachePlan *plan;
     NearCache *cache;
     Touches *touches;
     uint64_t wave;
-    uint32_t clock;
+    uint32_t clock, near_clock;
 } Visitor;
 
 static inline uint64_t hash_line(uint64_t line) {

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { LOADS_IN_FLIGHT = 12, OPERATIONS_OF_MATH = 16 };
+enum { OPERATIONS_OF_MATH = 16 };
 
 static bool is_among(const char *word, size_t length, const char *words) {
     for (size_t size = 0; *words; words += size + (words[size] == '|')) {
@@ -104,43 +104,4 @@ void measure_collective(const IrValue *call, uint32_t measures[MEASURE_COUNT]) {
     uint64_t bits = product.a_type == TYPE_F64 ? BITS_OF_F64_SPEED : type_bits(product.a_type);
     measures[MEASURE_MATRIX] += operations;
     measures[MEASURE_MATRIX_SLOTS] += operations * bits / 16 >> product.is_sparse;
-}
-
-/* ---- Waits ---- */
-
-static bool is_in_space(const IrValue *value, bool is_shared) {
-    if (!ir_has(value, IR_TOUCHES))
-        return false;
-    return is_shared ? value->space == IR_SHARED : value->space == IR_GLOBAL || value->space == IR_GENERIC;
-}
-
-/* Loads wait together unless one needs another's result, or follows a store or a barrier that does. `depths`
- * has room for the function's values and then its variables, and is all zeros before and after. */
-static uint32_t count_waits(const IrBlock *block, uint32_t *depths, bool is_shared) {
-    const IrFunction *function = block->function;
-    uint32_t *variables = depths + function->value_count, deepest = 0, floor = 0, loads = 0;
-    for (const IrValue *value = block->first; value; value = value->next) {
-        uint32_t depth = value->op == IR_GET ? variables[value->immediate] : 0;
-        for (uint32_t index = 0; index < value->operand_count; index++)
-            depth = larger(depth, depths[value->operands[index]->id]);
-        if (is_in_space(value, is_shared)) {
-            IrMnemonic mnemonic = mnemonic_of(function->module, value);
-            bool waits =
-                value->op == IR_LOAD || (value->op == IR_ATOMIC && mnemonic_has(mnemonic, "cas|exch"));
-            depth = waits ? larger(depth, mnemonic_has(mnemonic, "nc") ? 0 : floor) + 1 : depth;
-            floor = value->op == IR_LOAD ? floor : larger(floor, depth);
-            loads += waits;
-        }
-        deepest = larger(deepest, depth);
-        floor = ir_has(value, IR_BARRIER_LIKE) ? deepest : floor;
-        *(value->op == IR_SET ? &variables[value->immediate] : &depths[value->id]) = depth;
-    }
-    for (const IrValue *value = block->first; value; value = value->next)
-        *(value->op == IR_SET ? &variables[value->immediate] : &depths[value->id]) = 0;
-    return larger(deepest, (loads + LOADS_IN_FLIGHT - 1) / LOADS_IN_FLIGHT);
-}
-
-void measure_waits(const IrBlock *block, uint32_t *depths, uint32_t measures[MEASURE_COUNT]) {
-    measures[MEASURE_GLOBAL_WAITS] += count_waits(block, depths, false);
-    measures[MEASURE_SHARED_WAITS] += count_waits(block, depths, true);
 }

@@ -91,7 +91,7 @@ static bool only_leads_on(const IrBlock *block) {
 }
 
 /* A guarded instruction starts in the block that tests its guard, since the whole warp issues it. */
-static void instrument_block(Describer *describer, IrBlock *block, uint32_t *depths) {
+static void instrument_block(Describer *describer, IrBlock *block, Waits waits) {
     uint32_t *measures = NULL;
     IrLocation latest = block->last->location;
     IR_EACH_VALUE (value, block) {
@@ -112,7 +112,8 @@ static void instrument_block(Describer *describer, IrBlock *block, uint32_t *dep
     }
     if (!measures)
         return;
-    measure_waits(block, depths, measures);
+    measures[MEASURE_GLOBAL_WAITS] += waits.global;
+    measures[MEASURE_SHARED_WAITS] += waits.shared;
     bool branches =
         block->last->op == IR_BRANCH && mnemonic_has(mnemonic_of(describer->module, block->last), "bra|brx");
     if (branches)
@@ -125,12 +126,10 @@ static void instrument_block(Describer *describer, IrBlock *block, uint32_t *dep
 
 static void instrument_blocks(Describer *describer, IrFunction *function) {
     fill_in_lines(describer, function);
-    /* Each count adds two values. */
-    size_t room = function->value_count + 2 * function->blocks.count + function->variables.count;
-    uint32_t *depths = ARENA_NEW(&describer->arena, uint32_t, room);
+    const Waits *waits = find_waits(&describer->arena, function);
     IR_EACH_BLOCK (block, function)
         if (!only_leads_on(block))
-            instrument_block(describer, block, depths);
+            instrument_block(describer, block, waits[block->id]);
 }
 
 /* ---- Accesses ---- */

@@ -41,8 +41,13 @@ void measure_instruction(IrMnemonic mnemonic, uint32_t measures[MEASURE_COUNT]);
 /* For a function of math.def, whose code we do not see. */
 void measure_math(IrType type, uint32_t measures[MEASURE_COUNT]);
 void measure_collective(const IrValue *call, uint32_t measures[MEASURE_COUNT]);
-/* Before SSA form. `depths` is scratch: a zero for each of the function's values and variables. */
-void measure_waits(const IrBlock *block, uint32_t *depths, uint32_t measures[MEASURE_COUNT]);
+
+typedef struct {
+    uint32_t global, shared;
+} Waits;
+
+/* For each block, before SSA form. */
+const Waits *find_waits(Arena *arena, const IrFunction *function);
 
 /* These two take SSA form. */
 uint32_t estimate_registers(const IrFunction *function, const PtxKernel *declaration);
@@ -112,7 +117,8 @@ typedef struct Tally {
     Example *examples;
     Streak *streaks;
     Touches touches;
-    uint64_t *heat; /* HEAT_SLOTS of them, from the first atomic on */
+    uint64_t *heat;       /* HEAT_SLOTS of them, from the first atomic on */
+    uint64_t noted_slots; /* of the blocks that have finished */
 } Tally;
 
 /* A launch's note. A library's call has one without a kernel, as has work that is not profiled but may start
@@ -124,6 +130,7 @@ typedef struct {
     Speeds speeds;
     Spread spread;
     CachePlan plan;
+    uint64_t *block_slots; /* the machine instructions of each block, or NULL */
     Context *context;
     uint64_t stream;
     Moment *moment; /* or NULL */
@@ -138,6 +145,11 @@ void launch_begin(ProfiledLaunch *launch, const Launch *request);
 Tally *launch_tally(ProfiledLaunch *launch, const JitBlock *block);
 /* Gives its estimated time. */
 uint64_t launch_end(ProfiledLaunch *launch);
+
+/* balance.c: the first may allocate `block_slots`, and the second is for a block that has finished. */
+void balance_begin(ProfiledLaunch *launch);
+void balance_note_block(ProfiledLaunch *launch, Tally *tally, uint64_t index);
+Spread balanced_spread(const ProfiledLaunch *launch);
 
 #define GLOBAL_WATCHER_NAME "profile_global_access"
 #define NEAR_WATCHER_NAME "profile_near_access"

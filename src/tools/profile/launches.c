@@ -46,6 +46,7 @@ void launch_begin(ProfiledLaunch *launch, const Launch *request) {
     launch->speeds = speeds_of(model);
     launch->spread = spread_of(&launch->speeds, (double)blocks, residency.blocks, shape_warps(shape));
     launch->plan = plan_caches(&launch->speeds, residency, blocks, shape_warps(shape));
+    balance_begin(launch);
     uint64_t room = larger(residency.blocks, 1) * launch->plan.multiprocessors;
     if (moment) {
         moment->subject = launch->kernel->view.record->id;
@@ -95,12 +96,15 @@ static void find_traffic(const ProfiledLaunch *launch, Tally *sum) {
     traffic[TRAFFIC_HOTTEST] = sum->heat ? most - least : 0;
     traffic[TRAFFIC_BLOCKS] = shape_blocks(&launch->shape);
     traffic[TRAFFIC_WARPS] = traffic[TRAFFIC_BLOCKS] * shape_warps(&launch->shape);
+    /* A block can have no more bytes on their way than its shared memory holds. */
+    uint64_t room = launch->kernel->view.record->code.shared_size + launch->shape.dynamic_shared_size;
+    traffic[TRAFFIC_BULK_WAITS] = traffic[TRAFFIC_BULK_BYTES] * shape_warps(&launch->shape) / larger(room, 1);
 }
 
 static void record_launch(ProfiledLaunch *launch, Tally *sum) {
     const KernelView *view = &launch->kernel->view;
     fenv_t theirs = float_state_reset();
-    Effort effort = estimate_effort(&launch->speeds, view, sum->counts, launch->spread);
+    Effort effort = estimate_effort(&launch->speeds, view, sum->counts, balanced_spread(launch));
     launch->shape.nanoseconds = LAUNCH_NANOSECONDS + (uint64_t)combine_effort(&effort);
     pthread_mutex_lock(&lock);
     KernelRecord *record = view->record;
@@ -131,5 +135,6 @@ uint64_t launch_end(ProfiledLaunch *launch) {
         free(sum->heat);
         free(sum);
     }
+    free(launch->block_slots);
     return launch->shape.nanoseconds;
 }

@@ -107,6 +107,7 @@ typedef enum {
     TRAFFIC_LOADED,       /* the different bytes that were loaded */
     TRAFFIC_BULK_WRITTEN, /* sectors that bulk copies write */
     TRAFFIC_BULK_BYTES,   /* that they move, which is no estimate */
+    TRAFFIC_BULK_WAITS,   /* of warps for them, at the least */
     TRAFFIC_HOTTEST,      /* atomic updates of the line that has the most */
     TRAFFIC_BLOCKS,
     TRAFFIC_WARPS,

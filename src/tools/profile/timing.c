@@ -6,7 +6,7 @@
 
 /* Cycles of a multiprocessor. */
 static const double schedulers = 4, special_cycles = 2, barrier_cycles = 2, constant_cycles = 2;
-static const double read_line_cycles = 0.5, read_sector_cycles = 1.5;
+static const double read_line_cycles = 1.15, read_sector_cycles = 0.85;
 static const double write_line_cycles = 2.8, write_sector_cycles = 1.6;
 static const double looped_atomic_passes = 3.5;
 /* Machine instructions with which a warp finds its place and its parameters, and exits. */
@@ -14,6 +14,8 @@ static const double prologue_slots = 6;
 /* Cycles for which a warp waits. */
 static const double slot_latency = 3, shared_latency = 25, barrier_latency = 40, block_latency = 300;
 static const double l1_latency = 40, l2_latency = 270, dram_latency = 720;
+/* Not calibrated: a bulk copy is taken to wait as long as a load from DRAM. */
+static const double bulk_latency = 720;
 /* Cycles of the whole card. */
 static const double block_cycles = 1.2, atomic_cycles = 3.5;
 
@@ -110,6 +112,7 @@ static double waited_cycles(const double *measures, const uint64_t *traffic) {
     return (waits - past_l1) * l1_latency + (past_l1 - past_l2) * l2_latency + past_l2 * dram_latency +
            (measures[MEASURE_SHARED_WAITS] + measures[MEASURE_SHUFFLES]) * shared_latency +
            measures[MEASURE_BARRIERS] * barrier_latency + measures[MEASURE_SLOTS] * slot_latency +
+           (double)traffic[TRAFFIC_BULK_WAITS] * bulk_latency +
            (double)traffic[TRAFFIC_WARPS] * block_latency;
 }
 
@@ -124,11 +127,14 @@ Effort estimate_effort(const Speeds *speeds, const KernelView *kernel, Counts co
     double l1_cycles = demand.l1_cycles + measures[MEASURE_SHUFFLES] +
                        measures[MEASURE_TEXTURES] * schedulers + measures[MEASURE_BARRIERS] * barrier_cycles;
     double dram_bytes = (double)(traffic[TRAFFIC_DRAM_READ] + traffic[TRAFFIC_DRAM_WRITTEN]);
+    double matrix_cycles = measures[MEASURE_MATRIX_SLOTS] * WARP_SIZE / speeds->matrix_operations;
+    /* A warp waits for its products, and has only its own scheduler's tensor core. */
+    double waited = waited_cycles(measures, traffic) + matrix_cycles * schedulers;
     return (Effort){{
         [PART_ISSUE] = measures[MEASURE_SLOTS] / schedulers * shared_cycle,
         [PART_F32] = measures[MEASURE_F32_SLOTS] * WARP_SIZE / speeds->f32_lanes * shared_cycle,
         [PART_F64] = measures[MEASURE_F64_SLOTS] * WARP_SIZE / speeds->f64_lanes * shared_cycle,
-        [PART_MATRIX] = measures[MEASURE_MATRIX_SLOTS] * WARP_SIZE / speeds->matrix_operations * shared_cycle,
+        [PART_MATRIX] = matrix_cycles * shared_cycle,
         [PART_SPECIAL] = measures[MEASURE_SPECIAL_SLOTS] * special_cycles * shared_cycle,
         [PART_L1] = l1_cycles * shared_cycle,
         [PART_CONSTANT] = demand.constant_cycles * shared_cycle,
@@ -136,7 +142,7 @@ Effort estimate_effort(const Speeds *speeds, const KernelView *kernel, Counts co
         [PART_ATOMICS] = (double)traffic[TRAFFIC_HOTTEST] * atomic_cycles * cycle,
         [PART_DRAM] = dram_bytes / (speeds->dram_bandwidth * dram_efficiency),
         [PART_BLOCKS] = (double)traffic[TRAFFIC_BLOCKS] * block_cycles * cycle,
-        [PART_LATENCY] = waited_cycles(measures, traffic) / spread.warps * cycle,
+        [PART_LATENCY] = waited / spread.warps * cycle,
     }};
 }
 

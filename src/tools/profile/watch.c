@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MEMO_BITS = 10, STREAK_PATIENCE = 8, SIZE_COUNT = 6, BLOCK_WARPS = 32 };
+enum { MEMO_BITS = 10, STREAK_PATIENCE = 8, SIZE_COUNT = 6, BLOCK_WARPS = 32, RECENT_BITS = 4 };
 
 #define LINE_COUNT (UINT64_MAX / LINE_SIZE + 1)
 
@@ -27,6 +27,13 @@ typedef struct {
     NearCache *cache;
 } Workshop;
 
+/* The lines that a warp has asked for. A request that starts in the same line as a recent one is taken to
+ * repeat it. */
+typedef struct {
+    uint32_t all, fresh;
+    uint16_t recent[1 << RECENT_BITS];
+} WarpClock;
+
 /* A JitBlock's note. */
 typedef struct {
     Workshop *workshop; /* NULL once the block has given way, since another thread may go on with it */
@@ -35,7 +42,7 @@ typedef struct {
     Visitor visitor;
     uint64_t launch_number, index;
     uint32_t block_width;
-    uint32_t clocks[BLOCK_WARPS];
+    WarpClock clocks[BLOCK_WARPS];
 } BlockState;
 
 static pthread_key_t workshop_key;
@@ -172,9 +179,18 @@ static uint64_t line_at(const JitBlock *jit, uint64_t address) {
     return (address - jit->memory.start) / LINE_SIZE;
 }
 
+static inline void advance_clock(BlockState *block, uint32_t warp, uint64_t line, uint32_t count) {
+    WarpClock *clock = &block->clocks[warp];
+    uint64_t hash = hash_line(line % LINE_COUNT);
+    uint16_t *recent = &clock->recent[hash >> (64 - RECENT_BITS)], tag = (uint16_t)(hash >> 32) | 1;
+    block->visitor.clock = clock->all += count;
+    block->visitor.near_clock = clock->fresh += *recent == tag ? 0 : count;
+    *recent = tag;
+}
+
 static inline void visit_caches(BlockState *block, const JitWatch *watch, const SiteRecord *site,
                                 uint64_t first_line, const Piece *pieces, uint32_t count) {
-    block->visitor.clock = block->clocks[watch->warp] += count;
+    advance_clock(block, watch->warp, first_line + pieces->line, count);
     for (const Piece *piece = pieces; piece < pieces + count; piece++) {
         uint64_t line = (first_line + piece->line) % LINE_COUNT;
         if (is_sampled(&block->tally->touches, line))
@@ -298,7 +314,7 @@ static void visit_range(JitBlock *jit, uint32_t warp, uint64_t address, uint64_t
         block->tally->traffic.figures[TRAFFIC_BULK_WRITTEN] += (size + SECTOR_SIZE - 1) / SECTOR_SIZE;
     for (uint64_t start = address - jit->memory.start, length = 0; size; start += length, size -= length) {
         length = smaller(size, LINE_SIZE - start % LINE_SIZE);
-        block->visitor.clock = ++block->clocks[warp];
+        block->visitor.clock = ++block->clocks[warp].all;
         if (is_sampled(&block->tally->touches, start / LINE_SIZE))
             touch_line(&block->visitor, start / LINE_SIZE,
                        (uint32_t)low_bits((length + BANK_SIZE - 1) / BANK_SIZE)
@@ -350,8 +366,11 @@ static void start_block(JitBlock *jit) {
 }
 
 static bool stop_block(JitBlock *jit, BlockStatus status, bool is_idle) {
-    (void)status, (void)is_idle;
+    (void)is_idle;
     BlockState *block = jit->note;
+    ProfiledLaunch *launch = launch_note(jit);
+    if (launch->kernel && status == BLOCK_FINISHED)
+        balance_note_block(launch, block->tally, block->index);
     if (block)
         block->workshop = NULL;
     return true;
