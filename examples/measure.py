@@ -191,8 +191,12 @@ def update_readme(ladder: str, recording: Recording) -> None:
 def read_recording(path: Path) -> Recording:
     try:
         document = json.loads(path.read_text())
-        return {"card": document["card"], "steps": document["steps"]}
-    except (OSError, ValueError, KeyError, TypeError) as error:
+        steps = document["steps"].items()
+        return {
+            "card": document["card"],
+            "steps": {name: {"medium": each["medium"], "large": each["large"]} for name, each in steps},
+        }
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         sys.exit(f"measure.py: {path} is no file that --save wrote ({error})")
 
 

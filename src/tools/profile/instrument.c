@@ -112,8 +112,8 @@ static void instrument_block(Describer *describer, IrBlock *block, Waits waits) 
     }
     if (!measures)
         return;
-    measures[MEASURE_GLOBAL_WAITS] += waits.global;
-    measures[MEASURE_SHARED_WAITS] += waits.shared;
+    for (WaitKind kind = 0; kind < WAIT_KIND_COUNT; kind++)
+        measures[MEASURE_GLOBAL_WAITS + kind] += waits.counts[kind];
     bool branches =
         block->last->op == IR_BRANCH && mnemonic_has(mnemonic_of(describer->module, block->last), "bra|brx");
     if (branches)

@@ -42,8 +42,11 @@ void measure_instruction(IrMnemonic mnemonic, uint32_t measures[MEASURE_COUNT]);
 void measure_math(IrType type, uint32_t measures[MEASURE_COUNT]);
 void measure_collective(const IrValue *call, uint32_t measures[MEASURE_COUNT]);
 
+/* In the order of their measures. */
+typedef enum { WAIT_GLOBAL, WAIT_SHARED, WAIT_RESULT, WAIT_KIND_COUNT } WaitKind;
+
 typedef struct {
-    uint32_t global, shared;
+    uint32_t counts[WAIT_KIND_COUNT];
 } Waits;
 
 /* For each block, before SSA form. */

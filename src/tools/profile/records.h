@@ -43,7 +43,7 @@ typedef enum {
     MEASURE_MATRIX, /* its share of those of the tensor cores */
 
     /* Guesses about the machine code: its instructions, in all and for three of the pipelines, and how often
-     * it waits for global and for shared memory. */
+     * it waits for global memory, for shared memory, and for the result of an instruction. */
     MEASURE_SLOTS,
     MEASURE_F32_SLOTS,
     MEASURE_F64_SLOTS,
@@ -51,6 +51,7 @@ typedef enum {
     MEASURE_MATRIX_SLOTS, /* a lane's share of the operations in dense f16 that would take as long */
     MEASURE_GLOBAL_WAITS,
     MEASURE_SHARED_WAITS,
+    MEASURE_RESULT_WAITS,
     MEASURE_COUNT
 } Measure;
 

@@ -12,7 +12,8 @@ static const double looped_atomic_passes = 3.5;
 /* Machine instructions with which a warp finds its place and its parameters, and exits. */
 static const double prologue_slots = 6;
 /* Cycles for which a warp waits. */
-static const double slot_latency = 3, shared_latency = 25, barrier_latency = 40, block_latency = 300;
+static const double slot_latency = 3, result_latency = 4, shared_latency = 25, barrier_latency = 40,
+                    block_latency = 300;
 static const double l1_latency = 40, l2_latency = 270, dram_latency = 720;
 /* Not calibrated: a bulk copy is taken to wait as long as a load from DRAM. */
 static const double bulk_latency = 720;
@@ -109,9 +110,12 @@ static double waited_cycles(const double *measures, const uint64_t *traffic) {
     double waits = measures[MEASURE_GLOBAL_WAITS];
     double past_l1 = fmin(waits, (double)traffic[TRAFFIC_L2_READ_LINES]);
     double past_l2 = fmin(past_l1, (double)traffic[TRAFFIC_DRAM_READ_LINES]);
+    /* Instructions that do not need each other follow in successive cycles. */
+    double issuing = fmin(measures[MEASURE_SLOTS] * slot_latency,
+                          measures[MEASURE_SLOTS] + measures[MEASURE_RESULT_WAITS] * result_latency);
     return (waits - past_l1) * l1_latency + (past_l1 - past_l2) * l2_latency + past_l2 * dram_latency +
            (measures[MEASURE_SHARED_WAITS] + measures[MEASURE_SHUFFLES]) * shared_latency +
-           measures[MEASURE_BARRIERS] * barrier_latency + measures[MEASURE_SLOTS] * slot_latency +
+           measures[MEASURE_BARRIERS] * barrier_latency + issuing +
            (double)traffic[TRAFFIC_BULK_WAITS] * bulk_latency +
            (double)traffic[TRAFFIC_WARPS] * block_latency;
 }

@@ -1,4 +1,4 @@
-/* Guesses how often a warp waits for its loads.
+/* Guesses how often a warp waits for its loads, and for its own arithmetic.
  *
  * ptxas issues loads as early as it can within straight code, so they wait together unless one needs
  * another's result, or follows a store or a barrier that does. It turns a branch around a few instructions
@@ -11,7 +11,7 @@ enum { LOADS_IN_FLIGHT = 12, LONGEST_DETOUR = 12 };
 typedef struct {
     uint32_t *depths; /* of the function's values, and then its variables */
     uint32_t deepest, floor, loads;
-    bool is_shared;
+    WaitKind kind;
 } Run;
 
 static bool is_short(const IrBlock *block) {
@@ -70,7 +70,7 @@ static uint32_t extend_run(Run *run, const IrBlock *block) {
         uint32_t depth = value->op == IR_GET ? run->depths[function->value_count + value->immediate] : 0;
         for (uint32_t index = 0; index < value->operand_count; index++)
             depth = larger(depth, run->depths[value->operands[index]->id]);
-        if (is_in_space(value, run->is_shared)) {
+        if (is_in_space(value, run->kind == WAIT_SHARED)) {
             IrMnemonic mnemonic = mnemonic_of(function->module, value);
             bool waits =
                 value->op == IR_LOAD || (value->op == IR_ATOMIC && mnemonic_has(mnemonic, "cas|exch"));
@@ -89,9 +89,40 @@ static uint32_t extend_run(Run *run, const IrBlock *block) {
     return waits_of(run) - before;
 }
 
+static uint32_t slots_of(const IrModule *module, const IrValue *value) {
+    uint32_t measures[MEASURE_COUNT] = {0};
+    if (value->op == IR_MATH)
+        measure_math(value->type, measures);
+    else if (value->location.instruction)
+        measure_instruction(mnemonic_of(module, value), measures);
+    return measures[MEASURE_SLOTS];
+}
+
+/* Here a depth counts the machine instructions that lead to a value, each of which needs the one before. */
+static uint32_t extend_chain(Run *run, const IrBlock *block) {
+    const IrFunction *function = block->function;
+    uint32_t before = run->deepest, instruction = 0, slots = 0;
+    for (const IrValue *value = block->first; value; value = value->next) {
+        if (value->location.instruction != instruction || value->op == IR_MATH)
+            slots = slots_of(function->module, value);
+        instruction = value->location.instruction;
+        uint32_t depth =
+            slots + (value->op == IR_GET ? run->depths[function->value_count + value->immediate] : 0);
+        for (uint32_t index = 0; index < value->operand_count; index++) {
+            const IrValue *operand = value->operands[index];
+            bool is_own = operand->location.instruction == instruction && value->op != IR_MATH;
+            depth = larger(depth, run->depths[operand->id] + (is_own ? 0 : slots));
+        }
+        run->deepest = larger(run->deepest, depth);
+        *depth_of(run, function, value) = depth;
+    }
+    return run->deepest - before;
+}
+
 static void follow_run(Run run, const IrBlock *first, Waits *waits) {
     for (const IrBlock *block = first; block; block = next_in_run(block))
-        *(run.is_shared ? &waits[block->id].shared : &waits[block->id].global) = extend_run(&run, block);
+        waits[block->id].counts[run.kind] =
+            (run.kind == WAIT_RESULT ? extend_chain : extend_run)(&run, block);
     for (const IrBlock *block = first; block; block = next_in_run(block))
         for (const IrValue *value = block->first; value; value = value->next)
             *depth_of(&run, block->function, value) = 0;
@@ -101,9 +132,7 @@ const Waits *find_waits(Arena *arena, const IrFunction *function) {
     Waits *waits = ARENA_NEW(arena, Waits, function->blocks.count);
     uint32_t *depths = ARENA_NEW(arena, uint32_t, function->value_count + function->variables.count);
     IR_EACH_BLOCK (block, function)
-        if (starts_run(block)) {
-            follow_run((Run){depths}, block, waits);
-            follow_run((Run){depths, .is_shared = true}, block, waits);
-        }
+        for (WaitKind kind = 0; kind < WAIT_KIND_COUNT && starts_run(block); kind++)
+            follow_run((Run){depths, .kind = kind}, block, waits);
     return waits;
 }
