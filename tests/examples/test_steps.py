@@ -17,8 +17,7 @@ from joined import PROGRAMS, join
 DRYWARP = Path(os.environ.get("DRYWARP_TEST_BUILD", Path(__file__).parents[2] / "build")) / "bin/drywarp"
 COMPILERS = {"cc": [DRYWARP, "cc"], "nvcc": ["nvcc", "-cudart", "shared"]}
 REPORTS = {"run": "", "check": "drywarp: 0 errors, 0 warnings\n"}
-# Most of the time goes into compiling kernels, which the quick tier halves.
-BRIEF_TOOLS = {"cc": ["run", "check --tier quick"], "nvcc": ["check --tier quick"]}
+TOP_STEPS = {(each.path.parent, each.problem): each for each in PROGRAMS if not each.is_reference}.values()
 SKIPPED = 77
 
 
@@ -51,6 +50,13 @@ def build_joined(compiler, programs, folder):
         yield from ((program, [binary, program.name]) for program in members)
 
 
+def brief_tools(compiler, program):
+    """Most of the time goes into compiling kernels, which the quick tier cuts."""
+    if compiler == "cc":
+        return ["run --tier quick", "check --tier quick"]
+    return ["run"] if program in TOP_STEPS else []
+
+
 def passes(program, tool, command, folder):
     launcher = [DRYWARP, *tool.split(), "--cache-dir", folder / "cache"]
     result = subprocess.run([*launcher, *command], capture_output=True, text=True, timeout=300)
@@ -77,7 +83,7 @@ def main():
         outcomes = [
             passes(program, tool, command, folder)
             for program, command in built
-            for tool in (REPORTS if options.full else BRIEF_TOOLS[options.compiler])
+            for tool in (REPORTS if options.full else brief_tools(options.compiler, program))
         ]
     return 0 if outcomes and all(outcomes) else 1
 
