@@ -39,7 +39,8 @@ class CompareTest(CommandTest):
 class AgainstAnH100(CompareTest):
     def test_it_agrees(self):
         lines = self.compare("--against", RECORDING, SOURCE)
-        self.assertEqual(lines, ["same: 3 lines; exit status 3 on both"])
+        note = "note: both runs failed, and end their stderr with: too many threads: cudaErrorInvalidValue"
+        self.assertEqual(lines, [note, "same: 3 lines; exit status 3 on both"])
         self.assertRegex(self.heading, r"^NVIDIA H100 80GB HBM3 with CUDA 13.0, against drywarp \S+ as H100$")
 
     def test_a_planted_difference_is_found(self):
@@ -201,7 +202,10 @@ class WithADriver(CompareTest):
 
     def test_a_recording_keeps_every_byte(self):
         command = ["sh", "-c", r"printf 'a\0b\r\n\377\nend'; echo warning >&2; ulimit -c 0; kill -ABRT $$"]
-        verdict = ["same: 4 lines; signal 6 (Aborted) on both"]
+        verdict = [
+            "note: both runs failed, and end their stderr with: warning",
+            "same: 4 lines; signal 6 (Aborted) on both",
+        ]
         for _ in range(2):
             self.assertEqual(self.compare("--record", "new.json", *command), verdict)
         document = json.loads((self.folder / "new.json").read_text("utf-8"))

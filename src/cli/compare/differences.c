@@ -205,6 +205,17 @@ static void add_notes(Comparison *comparison, const Outcome *ours) {
         page_add(page, NULL, "note: the program made no CUDA call on drywarp\n");
 }
 
+/* Two runs that fail for one reason agree, but may have compared nothing of interest. */
+static void add_last_words(Page *page, Bytes errors) {
+    Bytes line = {0};
+    while (errors.size)
+        line = take_line(&errors);
+    if (line.size)
+        page_add(page, NULL, "note: both runs failed, and end their stderr with: %s\n",
+                 plain_excerpt(&page->arena, arena_string(&page->arena, line.data, strcspn(line.data, "\n")),
+                               MAX_WIDTH));
+}
+
 bool show_differences(const Rules *rules, const Recording *recording, const Outcome *ours,
                       const char *model) {
     Comparison comparison = {rules, {.is_on_stdout = true}};
@@ -219,6 +230,8 @@ bool show_differences(const Rules *rules, const Recording *recording, const Outc
     const char *endings[] = {ending_of(&page->arena, &recording->outcome), ending_of(&page->arena, ours)};
     bool ends_alike = strcmp(endings[0], endings[1]) == 0, agrees = ends_alike && !comparison.differences;
     add_notes(&comparison, ours);
+    if (agrees && (ours->exit_status || ours->signal))
+        add_last_words(page, recording->outcome.streams[STREAM_ERRORS]);
 
     page_add(page, agrees ? GREEN : RED, "%s: ", agrees ? "same" : "different");
     if (comparison.differences)
