@@ -126,12 +126,8 @@ template <int PENDING> __device__ void wait_for_stores() {
 
 constexpr int WARPGROUP = 128;
 
-// All threads of the cluster meet. It shows them each other's new barriers, but not other writes, which costs
-// more.
 __device__ inline void sync_cluster() {
-    asm volatile(
-        "fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::
-            : "memory");
+    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 }
 
 // How wgmma is told of a box: its address, the 1,024 bytes from eight rows to the next, and the swizzle.
