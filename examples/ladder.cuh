@@ -13,6 +13,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <cuda_runtime.h>
+#include <unistd.h>
 #include <vector>
 
 #define CHECK(call) check_status(call, #call)
@@ -93,12 +94,14 @@ template <class Test> bool holds_for_sample(size_t count, Test test) {
     return test(count - 1);
 }
 
-// The median of five batches of about 20 ms, after one that warms the card up.
+// The median of five batches of about 5 ms, after one that warms the card up. Without rests between them,
+// tensor cores take a card to its power limit, and a time depends on what ran before.
 template <class Work> float milliseconds_of(Work work) {
     cudaEvent_t start, end;
     CHECK(cudaEventCreate(&start));
     CHECK(cudaEventCreate(&end));
     auto time_batch = [&](int count) {
+        usleep(20000);
         CHECK(cudaEventRecord(start));
         for (int turn = 0; turn < count; turn++)
             work();
@@ -108,7 +111,7 @@ template <class Work> float milliseconds_of(Work work) {
         CHECK(cudaEventElapsedTime(&elapsed, start, end));
         return elapsed / float(count);
     };
-    int count = int(20 / std::max(time_batch(1), 0.01f)) + 1;
+    int count = int(5 / std::max(time_batch(1), 0.01f)) + 1;
     float times[6];
     for (float &time : times)
         time = time_batch(count);
