@@ -1,6 +1,6 @@
 // One block stays on each multiprocessor, and takes tile after tile. The pipeline never drains: while the
-// consumers store one tile, the producer already loads the next. Build with:
-// -gencode=arch=compute_90a,code=[sm_90a,compute_90a]
+// consumers store one tile, the producer already loads the next.
+// Build with: -gencode=arch=compute_90a,code=[sm_90a,compute_90a]
 #include "problem-bf16.cuh"
 
 #include "pipeline.cuh"

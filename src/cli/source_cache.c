@@ -101,6 +101,9 @@ static bool compile(Context *context, const char *workspace, const char *source,
     request.choices[CHOICE_LINE_INFO] = with_lines ? "true" : NULL;
     words_add(arena, &request.inputs, *source == '-' ? arena_format(arena, "./%s", source) : source);
     words_add(arena, &request.lists[FOR_HOST], "-O2");
+    /* The card's own target; on Hopper, the one that has wgmma. */
+    request.choices[CHOICE_ARCHITECTURE] = "native";
+    words_add(arena, &request.lists[FOR_TARGET], "arch=compute_90a");
     WORDS_ADD(arena, &request.lists[FOR_DEPENDENCIES], "-MD", "-MF", rules_path, "-MT", GOAL);
     words_add(arena, &request.lists[FOR_LINKER], "-Wl,--push-state,--as-needed");
     char *libraries = arena_format(arena, "cuda|" LIBRARIES_ON_TOP);

@@ -22,6 +22,13 @@ int main(int count, char **arguments) {\r
 
 
 class Sources(CommandTest):
+    def test_a_source_gets_all_that_its_card_has(self):
+        text = "#ifdef __CUDA_ARCH_FEAT_SM90_ALL\n#define NAME 1\n#else\n#define NAME 0\n#endif\n"
+        text += '__global__ void kernel() { printf("%d", NAME); }\n'
+        source = self.write("own.cu", text + "int main() { kernel<<<1, 1>>>(); cudaDeviceSynchronize(); }")
+        for device, has_hopper in [("H100", "1"), ("RTX5090", "0")]:
+            self.assertEqual(self.drywarp("run", "--device", device, source), has_hopper)
+
     def replace_compiler(self, script):
         self.write("bin/clang++-19", f"#!/bin/sh\n{script}\n", 0o755)
         self.environment["PATH"] = f"{self.folder}/bin:{self.environment['PATH']}"

@@ -95,7 +95,7 @@ static bool run_on_gpu(Context *context, const char *workspace, char **environme
                        Recording *recording) {
     const char *path = value_of(OPTION_RECORD);
     Guest guest;
-    if (!prepare_for_gpu(context, workspace, environment, ours, &guest) ||
+    if (!prepare_for_gpu(context, workspace, &recording->gpu, environment, ours, &guest) ||
         !capture_run(context, workspace, &guest, environment, true, &recording->outcome))
         return false;
     if (recording->outcome.has_used_drywarp)

@@ -46,8 +46,8 @@ Bytes take_line(Bytes *text);
 /* Asks NVIDIA's driver, and gives the variables under which programs find it and nothing of ours. */
 bool find_gpu(Context *context, const char *workspace, Gpu *gpu, char ***environment);
 /* What runs on the GPU for our guest: the same program, or what nvcc makes of the same source. */
-bool prepare_for_gpu(Context *context, const char *workspace, char **environment, const Guest *ours,
-                     Guest *guest);
+bool prepare_for_gpu(Context *context, const char *workspace, const Gpu *gpu, char **environment,
+                     const Guest *ours, Guest *guest);
 
 /* ---- recording.c ---- */
 

@@ -125,14 +125,15 @@ static bool has_text(Bytes bytes, const char *text) {
 
 /* It links the libraries that our own build of the source turned out to need. */
 static bool compile_with_nvcc(Context *context, const char *workspace, char **environment, const Guest *ours,
-                              const char *output) {
+                              bool is_hopper, const char *output) {
     Arena *arena = context->arena;
     const char *source = *ours->arguments, *nvcc = NULL;
     if (!find_nvcc(context, &nvcc) || !nvcc)
         return error_set(context->error, ERROR_SYSTEM,
                          "building '%s' for the GPU needs NVIDIA's nvcc, which is not found", source);
     Words command = {0}, needed = read_elf_facts(arena, ours->path).libraries;
-    WORDS_ADD(arena, &command, nvcc, "-O2", "-arch=native", "-x", "cu", "-o", output,
+    WORDS_ADD(arena, &command, nvcc, "-O2",
+              is_hopper ? "-gencode=arch=compute_90a,code=sm_90a" : "-arch=native", "-x", "cu", "-o", output,
               *source == '-' ? arena_format(arena, "./%s", source) : source);
     for (uint32_t index = 0; index < needed.count; index++) {
         const char *file = needed.items[index], *stem = arena_string(arena, file, strcspn(file, "."));
@@ -151,13 +152,14 @@ static bool compile_with_nvcc(Context *context, const char *workspace, char **en
     return error_set(context->error, ERROR_INVALID, "nvcc could not build '%s' for the GPU", source);
 }
 
-bool prepare_for_gpu(Context *context, const char *workspace, char **environment, const Guest *ours,
-                     Guest *guest) {
+bool prepare_for_gpu(Context *context, const char *workspace, const Gpu *gpu, char **environment,
+                     const Guest *ours, Guest *guest) {
     Arena *arena = context->arena;
     *guest = *ours;
     if (ours->is_in_memory) {
         guest->path = arena_format(arena, "%s/program", workspace);
-        return compile_with_nvcc(context, workspace, environment, ours, guest->path);
+        return compile_with_nvcc(context, workspace, environment, ours, strcmp(gpu->capability, "9.0") == 0,
+                                 guest->path);
     }
     /* Its PTX may call maths functions that only drywarp has. */
     if (has_text(read_elf_section(arena, ours->path, ".nv_fatbin"), "LLVM NVPTX") &&

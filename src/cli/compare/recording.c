@@ -89,7 +89,8 @@ static const char *read_document(Arena *arena, json_t *document, Recording *reco
     if (json_unpack_ex(document, &error, 0, "{so s{ss ss ss si} s?i s?i}", "command", &command, "gpu", "name",
                        &gpu->name, "compute_capability", &gpu->capability, "driver", &gpu->driver, "count",
                        &gpu->count, "exit_status", &outcome->exit_status, "signal", &outcome->signal) != 0)
-        return printable_text(arena, error.text);
+        return arena_format(arena, "its \"command\", \"gpu\", \"exit_status\" or \"signal\" is damaged: %s",
+                            printable_text(arena, error.text));
     if (outcome->signal ? outcome->signal < 0 || outcome->signal >= NSIG || outcome->exit_status != -1
                         : outcome->exit_status < 0 || outcome->exit_status > UCHAR_MAX)
         return "it needs either an \"exit_status\" from 0 to 255 or a \"signal\"";
