@@ -140,6 +140,8 @@ static inline Block *cluster_resolve(Block *block, uint32_t *address) {
 
 /* ---- contest.c ---- */
 
+/* 0 for an argument without a size. */
+uint64_t argument_value(IrArgument size, const void *parameters);
 /* Both take the parameters of a launch: the first, and each. */
 void contest_begin(KernelVariant *variant, const void *parameters);
 void contest_note_launch(KernelVariant *variant, const void *parameters);

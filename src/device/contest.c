@@ -23,7 +23,7 @@ enum {
 
 /* ---- Sizes ---- */
 
-static uint64_t read_size(IrArgument size, const void *parameters) {
+uint64_t argument_value(IrArgument size, const void *parameters) {
     uint64_t value = 0;
     memcpy(&value, (const char *)parameters + size.offset, size.size);
     return value;
@@ -32,14 +32,14 @@ static uint64_t read_size(IrArgument size, const void *parameters) {
 void contest_note_launch(KernelVariant *variant, const void *parameters) {
     const IrArgument *sizes = variant->first->layout.offers.sizes;
     for (unsigned number = 0; number < IR_MAX_ARGUMENTS && sizes[number].size; number++)
-        if (read_size(sizes[number], parameters) != variant->contest.values[number])
+        if (argument_value(sizes[number], parameters) != variant->contest.values[number])
             variant->contest.changed |= 1U << number;
 }
 
 static bool suits(const KernelVariant *variant, const Grid *grid) {
     const IrArgument *sizes = variant->options.arguments;
     for (unsigned number = 0; number < IR_MAX_ARGUMENTS; number++)
-        if (sizes[number].size && read_size(sizes[number], grid->parameters) != sizes[number].value)
+        if (sizes[number].size && argument_value(sizes[number], grid->parameters) != sizes[number].value)
             return false;
     return true;
 }
@@ -143,7 +143,7 @@ void contest_begin(KernelVariant *variant, const void *parameters) {
     Contest *contest = &variant->contest;
     const JitOffers *offers = &variant->first->layout.offers;
     for (unsigned number = 0; number < IR_MAX_ARGUMENTS; number++)
-        contest->values[number] = (uint32_t)read_size(offers->sizes[number], parameters);
+        contest->values[number] = (uint32_t)argument_value(offers->sizes[number], parameters);
     contest_note_launch(variant, parameters);
     contest->champion = variant;
     uint64_t lanes = setting_number(SETTING_LANES, 0);

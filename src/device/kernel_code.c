@@ -6,6 +6,7 @@
 #include "device/block.h"
 #include "device/compilers.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -237,7 +238,9 @@ bool grid_prepare(Grid *grid, Error *error) {
     contest_note_launch(grid->variant, grid->parameters);
     double threads =
         (double)grid->grid_size[0] * grid->grid_size[1] * grid->grid_size[2] * size[0] * size[1] * size[2];
-    grid->streams = threads * layout->thread_bytes >= (double)streaming_threshold();
+    double steps = (double)argument_value(layout->stride_bound, grid->parameters);
+    grid->streams =
+        fmax(threads * layout->thread_bytes, steps * layout->stride_bytes) >= (double)streaming_threshold();
     grid->may_yield = layout->polls;
     grid->block_cost = layout->cost * grid_warps_per_block(grid);
     /* A hot kernel's next launch waits too: it may be the one that a benchmark times. */

@@ -37,8 +37,10 @@ typedef struct {
     uint32_t frame_size;
     uint32_t local_size;
     uint32_t wait_count, slot_count;
-    uint32_t cost;         /* a rough count of one warp's operations */
-    uint32_t thread_bytes; /* of global memory that each thread moves at least, if it gets that far */
+    uint32_t cost;           /* a rough count of one warp's operations */
+    uint32_t thread_bytes;   /* of global memory that each thread moves at least, if it gets that far */
+    uint32_t stride_bytes;   /* likewise, for each step of a grid-stride loop */
+    IrArgument stride_bound; /* up to which that loop counts; without its value */
     bool is_general;
     bool is_closed; /* it always runs a block to the end, and sets up its frames itself */
     bool has_stack;

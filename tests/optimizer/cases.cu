@@ -275,11 +275,22 @@ __global__ void spread(uint4 *quads, unsigned count) {
         quads[index] = {index, ~index, 3 * index, 7};
 }
 
+__global__ void spread_in_strides(uint4 *quads, unsigned count) {
+    for (unsigned index = blockIdx.x * blockDim.x + threadIdx.x; index < count;
+         index += gridDim.x * blockDim.x)
+        quads[index] = {index, ~index, 3 * index, 7};
+}
+
 static void test_large_grids() {
     constexpr unsigned COUNT = (3 << 20) + 77;
     Buffer<uint4> buffer(COUNT + 2);
-    for (unsigned start : {1, 0}) {
-        spread<<<COUNT / 256 + 1, 256>>>(buffer + start, COUNT);
+    for (unsigned turn = 0; turn < 3; turn++) {
+        unsigned start = turn == 0;
+        CHECK(cudaMemset(buffer, 0, (COUNT + 1) * sizeof(uint4)));
+        if (turn < 2)
+            spread<<<COUNT / 256 + 1, 256>>>(buffer + start, COUNT);
+        else
+            spread_in_strides<<<99, 256>>>(buffer, COUNT);
         const uint4 *quads = buffer.download() + start;
         for (unsigned index = 0; index < COUNT; index++) {
             uint4 quad = quads[index];

@@ -207,14 +207,41 @@ static bool may_bypass(const Emitter *emitter, const Access *access) {
     return true;
 }
 
-/* A gather may find its data in the caches, and so may all but one of a stencil's loads. */
+/* The argument that the current grid-stride loop counts up to, or NULL. */
+static const IrValue *stride_bound(const Emitter *emitter) {
+    const IrLoop *loop = emitter->simt->loops[emitter->current->id];
+    const IrValue *last = loop ? ir_latch(emitter->simt, loop)->last->previous : NULL;
+    if (!last || last->op != IR_YIELD || last->modifier != IR_YIELD_LOCALITY)
+        return NULL;
+    IR_EACH_BLOCK (block, emitter->simt->function) {
+        const IrValue *test = block->last->operand_count ? block->last->operands[0] : NULL;
+        if (emitter->simt->loops[block->id] != loop || !test || (test->op != IR_SLT && test->op != IR_ULT))
+            continue;
+        const IrValue *bound = test->operands[1];
+        bound = bound->op == IR_SEXT || bound->op == IR_ZEXT ? bound->operands[0] : bound;
+        if (bound->op == IR_KERNEL_ARGUMENT)
+            return bound;
+    }
+    return NULL;
+}
+
+/* A gather may find its data in the caches, and so may all but one of a stencil's loads. A grid-stride loop
+ * may be unrolled, so there each array counts once. */
 static void count_bytes(Emitter *emitter, const Access *access) {
-    const IrValue *origin = origin_of(access->root, SEARCH_DEPTH);
-    const uint64_t key[] = {access->value->op == IR_STORE || !origin ? access->value->id : origin->id};
+    JitLayout *layout = &emitter->description.layout;
+    const IrValue *origin = origin_of(access->root, SEARCH_DEPTH),
+                  *bound = origin ? stride_bound(emitter) : NULL;
+    const uint64_t key[] = {
+        !origin || (access->value->op == IR_STORE && !bound) ? access->value->id : origin->id, bound != NULL};
     if (map_get(&emitter->seen_memory, key, sizeof key))
         return;
     map_put(emitter->arena, &emitter->seen_memory, key, sizeof key, emitter);
-    emitter->description.layout.thread_bytes += access->size;
+    layout->thread_bytes += access->size;
+    if (bound) {
+        layout->stride_bound =
+            (IrArgument){(uint16_t)bound->immediate, (uint16_t)(ir_type_bits(bound->type) / 8)};
+        layout->stride_bytes += access->size;
+    }
 }
 
 void move_full_warp(Emitter *emitter, Access *access, unsigned lanes) {
