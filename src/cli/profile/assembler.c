@@ -15,8 +15,10 @@ static Map assemble(Profile *profile, const char *ptx_path, const char *workspac
             words_add(arena, &symbols, view->text + view->record->code.symbol);
     }
     const char *cubin_path = arena_format(arena, "%s/registers.cubin", workspace);
+    /* The card's own target, which exists from Hopper on, also takes the PTX of all earlier ones. */
+    unsigned capability = model_capability(&profile->model);
     WORDS_ADD(arena, &command, "ptxas",
-              arena_format(arena, "--gpu-name=sm_%u", model_capability(&profile->model)), "--entry",
+              arena_format(arena, "--gpu-name=sm_%u%s", capability, capability >= 90 ? "a" : ""), "--entry",
               join_words(arena, symbols, ",").data, "--output-file", cubin_path, ptx_path);
     Process process;
     Bytes cubin;
