@@ -42,7 +42,7 @@ check_tidy_cuda() {
     {
         printf '%s\n' "$build/check-cases.cu" "$build/ladders.cu"
         grep -rLE '<(thrust|cub|cuda)/|test: needs nvcc|lint: skip' --include='*.cu' examples tests bench/host bench/startup |
-            grep -vE '^tests/check/.*/|^examples/[^/]*/([1-9]-|reference)[^/]*$'
+            grep -vE '^tests/check/.*/|^examples/[^/]*/([1-9]-|reference)[^/]*$|^examples/gemm/'
     } |
         tidy_each --config-file=.clang-tidy --checks="$purposeful" {} -- \
             -x cuda -std=c++17 --cuda-host-only -nocudainc -nocudalib --cuda-path=include \

@@ -16,11 +16,14 @@ foreach(source ${programs})
   if(NOT needs_nvcc)
     program_test(${program} cc)
   endif()
-  program_test(${program} nvcc)
+  # Libraries' tests hardly depend on the compiler, or take nvcc too long.
+  if(needs_nvcc OR NOT program MATCHES "^(blas|fft|libraries|nccl|nvml|rand)/")
+    program_test(${program} nvcc)
+  endif()
 endforeach()
 
 # A slice of the other variants. The target below has them all.
-program_test(blas/handles checked)
+program_test(blas/handles checked nvcc)
 program_test(blas/lt checked)
 program_test(control/barriers unoptimized quick compute_50)
 program_test(control/branches avx2)
