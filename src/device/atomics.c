@@ -1,16 +1,10 @@
 /* A warp's atomic operations, once each lane's storage is known. The common ones have loops of their own,
  * which spare what locked instructions they can. */
 #include "device/block.h"
+#include "jit/helpers/combining.h"
 #include "jit/helpers/helpers.h"
 
 #define INLINED static inline __attribute__((always_inline))
-
-typedef union {
-    uint64_t bits;
-    uint32_t word;
-    float single;
-    double number;
-} Cell;
 
 typedef unsigned __int128 Wide;
 typedef uint32_t Words __attribute__((vector_size(sizeof(Wide)), may_alias));
@@ -30,28 +24,6 @@ INLINED Floats flush_all(Floats numbers) {
     enum { EXPONENT = 0x7F800000 };
     Words bits = (Words)numbers;
     return (Floats)(bits & ~((Words)((bits & EXPONENT) == 0) >> 1));
-}
-
-INLINED float flush(float number, bool flushes) {
-    return flushes && __builtin_fabsf(number) < __FLT_MIN__ ? __builtin_copysignf(0, number) : number;
-}
-
-INLINED uint64_t combined(IrCombine combine, uint32_t size, bool flushes, uint64_t old, uint64_t operand) {
-    bool is_signed_lower = sign_extend(old, 8 * size) < sign_extend(operand, 8 * size);
-    Cell sum = {old}, term = {operand};
-    switch (combine) {
-    case IR_COMBINE_SMIN: return is_signed_lower ? old : operand;
-    case IR_COMBINE_SMAX: return is_signed_lower ? operand : old;
-    case IR_COMBINE_UMIN: return smaller(old, operand);
-    case IR_COMBINE_UMAX: return larger(old, operand);
-    case IR_COMBINE_AND: return old & operand;
-    case IR_COMBINE_OR: return old | operand;
-    default:
-        if (size == 8)
-            return (Cell){.number = sum.number + term.number}.bits;
-        return (Cell){.single = flush(flush(sum.single, flushes) + flush(term.single, flushes), flushes)}
-            .word;
-    }
 }
 
 /* A locked instruction waits for its cache line alone, so all lines are asked for first. Asking for the right
@@ -83,7 +55,7 @@ INLINED void combine_runs(JitCall *call, uint32_t lanes, void *const *storages, 
             do {
                 uint32_t lane = __builtin_ctz(left);
                 results[lane] = value;
-                value = combined(combine, size, flushes, value, operands[lane] & low_bits(8 * size));
+                value = combine_words(combine, size, flushes, value, operands[lane] & low_bits(8 * size));
                 left &= left - 1;
             } while (left && storages[__builtin_ctz(left)] == storage);
         } while ((value != old || orders) && !replace(storage, size, old, value));
@@ -155,8 +127,8 @@ static void combine_each(JitCall *call, uint32_t lanes, void *const *storages, J
 }
 
 /* Each case becomes a loop for one operation and size. */
-INLINED void combine_words(JitCall *call, uint32_t lanes, void *const *storages, JitAccess access,
-                           uint32_t size, bool flushes) {
+INLINED void choose_loop(JitCall *call, uint32_t lanes, void *const *storages, JitAccess access,
+                         uint32_t size, bool flushes) {
     bool orders = !access.orders_nothing;
     switch (access.combine) {
     case IR_COMBINE_ADD: add_integers(call, lanes, storages, size); break;
@@ -173,15 +145,14 @@ INLINED void combine_words(JitCall *call, uint32_t lanes, void *const *storages,
 }
 
 void atomics_combine(JitCall *call, uint32_t lanes, void *const *storages, JitAccess access, bool flushes) {
-    bool may_only_read = access.combine >= IR_COMBINE_SMIN && access.combine <= IR_COMBINE_OR;
     if (access.combine == IR_COMBINE_FADD && access.count == 1 && access.element_size == sizeof(float) &&
         flushes && add_to_row(call, lanes, storages))
         return;
-    ask_for_lines(lanes, storages, !may_only_read);
+    ask_for_lines(lanes, storages, !ir_is_idempotent(access.combine));
     if (access.count == 1 && access.element_size == 4)
-        combine_words(call, lanes, storages, access, 4, flushes);
+        choose_loop(call, lanes, storages, access, 4, flushes);
     else if (access.count == 1 && access.element_size == 8)
-        combine_words(call, lanes, storages, access, 8, flushes);
+        choose_loop(call, lanes, storages, access, 8, flushes);
     else
         combine_each(call, lanes, storages, access, flushes);
 }

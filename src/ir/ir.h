@@ -61,6 +61,11 @@ typedef enum {
     IR_COMBINE_BFLOAT_MAX,
 } IrCombine;
 
+/* Applying it again changes nothing. */
+static inline bool ir_is_idempotent(IrCombine combine) {
+    return combine >= IR_COMBINE_SMIN && combine <= IR_COMBINE_OR;
+}
+
 typedef enum {
     IR_LANE,
     IR_WARP_INDEX,   /* within the block */

@@ -47,29 +47,31 @@ static bool is_ours(Arena *arena, const char *path) {
            access(arena_format(arena, "%.*s/libdrywarp.so", length, path), F_OK) == 0;
 }
 
-/* The last folders come after the user's own, but still before a program's run path. */
-static const char *without_ours(Arena *arena, const char *variable, Words last) {
-    const char *value = getenv(variable);
-    char *rest = value && *value ? arena_format(arena, "%s", value) : NULL;
+static Words items_without_ours(Arena *arena, const char *list) {
+    char *rest = list && *list ? arena_format(arena, "%s", list) : NULL;
     Words kept = {0};
     for (const char *item; (item = strsep(&rest, ":"));)
         if (!is_ours(arena, item))
             words_add(arena, &kept, item);
-    words_add_all(arena, &kept, last);
-    return kept.count ? arena_format(arena, "%s=%s", variable, join_words(arena, kept, ":").data) : NULL;
+    return kept;
 }
 
+#define PATH_LISTS "LD_LIBRARY_PATH|LD_PRELOAD|PATH|COMPILER_PATH"
+
+/* The libraries' folders come after the user's own, but still before a program's run path. */
 static char **environment_without_ours(Arena *arena, Words libraries) {
-    Words variables = {0};
-    const char *cleaned[] = {
-        without_ours(arena, "LD_LIBRARY_PATH", libraries), without_ours(arena, "LD_PRELOAD", (Words){0}),
-        without_ours(arena, "PATH", (Words){0}), without_ours(arena, "COMPILER_PATH", (Words){0})};
-    for (size_t index = 0; index < COUNT_OF(cleaned); index++)
-        if (cleaned[index])
-            words_add(arena, &variables, cleaned[index]);
+    Words variables = {0}, names = split_quoted(arena, PATH_LISTS, "|");
+    for (uint32_t index = 0; index < names.count; index++) {
+        const char *name = names.items[index];
+        Words kept = items_without_ours(arena, getenv(name));
+        if (strcmp(name, "LD_LIBRARY_PATH") == 0)
+            words_add_all(arena, &kept, libraries);
+        if (kept.count)
+            words_add(arena, &variables,
+                      arena_format(arena, "%s=%s", name, join_words(arena, kept, ":").data));
+    }
     for (char **variable = environ; *variable; variable++)
-        if (!is_one_of(arena_string(arena, *variable, strcspn(*variable, "=")),
-                       "LD_LIBRARY_PATH|LD_PRELOAD|PATH|COMPILER_PATH"))
+        if (!is_one_of(arena_string(arena, *variable, strcspn(*variable, "=")), PATH_LISTS))
             words_add(arena, &variables, *variable);
     words_add(arena, &variables, NULL);
     return (char **)variables.items;

@@ -74,6 +74,8 @@ void move_scattered(Emitter *emitter, Access *access);
 /* The same, after a test whether the lanes are contiguous after all, as clamped or wrapped indices mostly
  * are. */
 void move_unknown(Emitter *emitter, Access *access);
+/* The operation that an atomic applies, or 0 if it is no single one. */
+IrOp combining_op(const IrValue *atomic);
 /* Says whether it could: only for simple operations on shared memory. */
 bool emit_shared_atomic(Emitter *emitter, Access *access);
 

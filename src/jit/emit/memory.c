@@ -113,24 +113,18 @@ static void call_accessor(Emitter *emitter, Access *access, unsigned group) {
             extract_active(emitter, access->data[index / pieces], index % pieces * group, group);
 }
 
-static const IrOp idempotent_operations[IR_COMBINE_BFLOAT_MAX + 1] = {
-    [IR_COMBINE_SMIN] = IR_SMIN, [IR_COMBINE_SMAX] = IR_SMAX, [IR_COMBINE_UMIN] = IR_UMIN,
-    [IR_COMBINE_UMAX] = IR_UMAX, [IR_COMBINE_AND] = IR_AND,   [IR_COMBINE_OR] = IR_OR,
-};
-
 /* A maximum or a bit that is set mostly changes nothing. So the warp loads the words, and calls only for
  * lanes that would change theirs. If the old values are used, those lanes take all along, to keep the lanes'
  * order. */
 static bool combine_if_it_changes(Emitter *emitter, Access *access, unsigned group) {
     const IrValue *value = access->value;
-    IrOp op = idempotent_operations[value->modifier];
-    if (!op || access->space != IR_GLOBAL || group > 1 || emitter->is_scalar || emitter->options.careful ||
-        !orders_nothing(emitter, value))
+    if (!ir_is_idempotent(value->modifier) || access->space != IR_GLOBAL || group > 1 || emitter->is_scalar ||
+        emitter->options.careful || !orders_nothing(emitter, value))
         return false;
     Access look = *access;
     move_scattered(emitter, &look);
     LLVMValueRef old = look.data[0], active = emitter->mask;
-    LLVMValueRef new = emit_integer(emitter, op, (LLVMValueRef[]){old, access->data[0]});
+    LLVMValueRef new = emit_integer(emitter, combining_op(value), (LLVMValueRef[]){old, access->data[0]});
     LLVMValueRef changing =
         binary(emitter, LLVMAnd, active, mask_from(emitter, compare(emitter, LLVMIntNE, old, new)));
     Join join = {1};

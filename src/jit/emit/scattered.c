@@ -190,14 +190,18 @@ static void combine_lane(Emitter *emitter, LLVMValueRef lane, const void *contex
         store(emitter, REGION_SCRATCH, old, own);
 }
 
-/* A block runs on one thread, so atomics on its shared memory need no lock. */
-bool emit_shared_atomic(Emitter *emitter, Access *access) {
+IrOp combining_op(const IrValue *atomic) {
     static const IrOp operations[IR_COMBINE_BFLOAT_MAX + 1] = {
         [IR_COMBINE_ADD] = IR_ADD,   [IR_COMBINE_SMIN] = IR_SMIN, [IR_COMBINE_SMAX] = IR_SMAX,
         [IR_COMBINE_UMIN] = IR_UMIN, [IR_COMBINE_UMAX] = IR_UMAX, [IR_COMBINE_AND] = IR_AND,
         [IR_COMBINE_OR] = IR_OR,     [IR_COMBINE_XOR] = IR_XOR,   [IR_COMBINE_FADD] = IR_FADD,
     };
-    IrOp op = operations[access->value->modifier];
+    return operations[atomic->modifier];
+}
+
+/* A block runs on one thread, so atomics on its shared memory need no lock. */
+bool emit_shared_atomic(Emitter *emitter, Access *access) {
+    IrOp op = combining_op(access->value);
     if (access->space != IR_SHARED || !op)
         return false;
     Scattered places = scatter_addresses(emitter, access);

@@ -1,6 +1,7 @@
 /* Atomic operations. Every operation is a function of the old value, put in place by a
  * compare-and-swap of the hardware's, so that it is atomic against the instructions that compiled code uses
  * too. */
+#include "jit/helpers/combining.h"
 #include "jit/helpers/helpers.h"
 
 #include <assert.h>
@@ -102,40 +103,9 @@ static unsigned combine_short_floats(IrCombine combine, unsigned old, unsigned o
 
 /* ---- Operations ---- */
 
-typedef union {
-    uint64_t bits;
-    float single;
-    double number;
-} Float;
-
-static float flushed(float number, bool flush) {
-    return flush && fpclassify(number) == FP_SUBNORMAL ? copysignf(0, number) : number;
-}
-
-static uint64_t add_floats(Float left, Float right, uint32_t size, bool flush) {
-    if (size == sizeof(double))
-        left.number += right.number;
-    else
-        left.single = flushed(flushed(left.single, flush) + flushed(right.single, flush), flush);
-    return left.bits;
-}
-
 static uint64_t combine_values(IrCombine combine, uint32_t size, bool flush, uint64_t old, uint64_t operand) {
-    bool is_signed_lower = sign_extend(old, 8 * size) < sign_extend(operand, 8 * size);
-    switch (combine) {
-    case IR_COMBINE_ADD: return old + operand;
-    case IR_COMBINE_SMIN: return is_signed_lower ? old : operand;
-    case IR_COMBINE_SMAX: return is_signed_lower ? operand : old;
-    case IR_COMBINE_UMIN: return old < operand ? old : operand;
-    case IR_COMBINE_UMAX: return old < operand ? operand : old;
-    case IR_COMBINE_AND: return old & operand;
-    case IR_COMBINE_OR: return old | operand;
-    case IR_COMBINE_XOR: return old ^ operand;
-    case IR_COMBINE_INCREMENT: return old >= operand ? 0 : old + 1;
-    case IR_COMBINE_DECREMENT: return old == 0 || old > operand ? operand : old - 1;
-    case IR_COMBINE_FADD: return add_floats((Float){old}, (Float){operand}, size, flush);
-    default: break;
-    }
+    if (combine <= IR_COMBINE_FADD)
+        return combine_words(combine, size, flush, old, operand);
     uint64_t packed = 0;
     for (unsigned shift = 0; shift < 8 * size; shift += 16)
         packed |=
