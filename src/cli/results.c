@@ -44,14 +44,14 @@ json_t *positive_value(uint32_t number) {
     return number ? json_integer(number) : NULL;
 }
 
-json_t *load_document(Context *context, const char *path, const char **fault) {
+json_t *load_document(Context *context, const char *path, size_t flags, const char **fault) {
     Arena *arena = context->arena;
     Bytes text;
     if (!read_whole_file(context, path, &text))
         return NULL;
     text = without_byte_order_mark(text);
     json_error_t error;
-    json_t *document = json_loadb(text.data, text.size, JSON_ALLOW_NUL, &error);
+    json_t *document = json_loadb(text.data, text.size, flags, &error);
     if (!document)
         *fault = memchr(text.data, 0, text.size)
                      ? "it is not text in UTF-8; is it in UTF-16?"

@@ -22,8 +22,8 @@ bool close_result(Context *context, const char *path, FILE *file);
 /* These give NULL for NULL and 0, which leaves out a member that is packed with "o*". */
 json_t *text_value(const char *text);
 json_t *positive_value(uint32_t number);
-/* NULL on an error, or with a `fault` if the file is no JSON. */
-json_t *load_document(Context *context, const char *path, const char **fault);
+/* NULL on an error, or with a `fault` if the file is no JSON. The flags are Jansson's. */
+json_t *load_document(Context *context, const char *path, size_t flags, const char **fault);
 /* Takes over the document. */
 void write_document(json_t *document, FILE *file);
 

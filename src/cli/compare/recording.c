@@ -112,7 +112,7 @@ static const char *read_document(Arena *arena, json_t *document, Recording *reco
 
 bool read_recording(Context *context, const char *path, Recording *recording) {
     const char *fault = NULL;
-    json_t *document = load_document(context, path, &fault);
+    json_t *document = load_document(context, path, JSON_ALLOW_NUL, &fault);
     if (document)
         fault = read_document(context->arena, document, recording);
     json_decref(document);

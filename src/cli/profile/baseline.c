@@ -112,7 +112,7 @@ static const char *flatten(Arena *arena, const json_t *document, json_t *subject
 json_t *read_baseline(Context *context, const char *path) {
     Arena *arena = context->arena;
     const char *fault = NULL;
-    json_t *document = load_document(context, path, &fault);
+    json_t *document = load_document(context, path, 0, &fault);
     if (!document && !fault)
         return NULL;
     json_t *subjects = json_object();
